@@ -1,0 +1,1 @@
+"""Everything but the toolbox: lifecycle, dialog, layers, report and statistics."""

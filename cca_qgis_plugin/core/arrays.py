@@ -1,0 +1,31 @@
+"""Small whole-array idioms that several calculations share."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def expand(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For items repeated `counts` times: the item of each repeat, and its number from 0."""
+    item = np.repeat(np.arange(len(counts)), counts)
+    return item, np.arange(len(item)) - (np.cumsum(counts) - counts)[item]
+
+
+def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> np.ndarray:
+    """`top / bottom`, with `otherwise` where the denominator is zero."""
+    top, bottom = np.broadcast_arrays(np.asarray(top, float), np.asarray(bottom, float))
+    return np.divide(top, bottom, out=np.full(top.shape, float(otherwise)), where=bottom != 0)
+
+
+def chunks(length: int, size: int) -> list[slice]:
+    size = max(size, 1)
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def scatter(values: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """Put `values` back at the True places of `kept`, with NaN or None elsewhere."""
+    numeric = values.dtype.kind in "fiu"
+    full = np.full(len(kept), np.nan) if numeric else np.full(len(kept), None, object)
+    full[kept] = values
+    return full

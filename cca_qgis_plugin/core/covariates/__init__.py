@@ -1,0 +1,1 @@
+"""Zonal statistics, distance to water and station interpolation."""

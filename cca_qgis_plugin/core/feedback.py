@@ -1,0 +1,69 @@
+"""Log lines, progress and cancellation for long calculations."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from .errors import Cancelled
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Each thread holds its own working arrays, so the cap also bounds memory.
+THREADS = min(os.cpu_count() or 1, 8)
+
+
+def _ignore(_: object) -> None:
+    return None
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """Where a calculation reports. The default discards everything and never cancels."""
+
+    info: Callable[[str], None] = _ignore
+    warn: Callable[[str], None] = _ignore
+    show_progress: Callable[[float], None] = _ignore
+    is_cancelled: Callable[[], bool] = bool
+
+    def check(self) -> None:
+        if self.is_cancelled():
+            raise Cancelled
+
+    def progress(self, share: float) -> None:
+        self.check()
+        self.show_progress(share)
+
+    def part(self, start: float, end: float) -> Feedback:
+        """Feedback for a stage that takes progress from `start` to `end`."""
+        return replace(self, show_progress=lambda s: self.show_progress(start + s * (end - start)))
+
+    def silent(self) -> Feedback:
+        """Feedback that only cancels."""
+        return Feedback(is_cancelled=self.is_cancelled)
+
+    def each(self, items: Sequence[Item]) -> Iterator[Item]:
+        for done, item in enumerate(items):
+            self.progress(done / len(items))
+            yield item
+
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        """Results of `work` in order, computed on threads that stay only a little ahead."""
+        return in_threads(work, self.each(items))
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    # Threads, not processes: on Windows a child process would open another QGIS.
+    with ThreadPoolExecutor(THREADS) as pool:
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > THREADS:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

@@ -1,0 +1,1 @@
+"""Learners, their validation, and the model file."""

@@ -1,0 +1,110 @@
+"""The models, their settings and the validation schemes. Light enough to import at start-up."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .. import libraries
+from ..i18n import tr
+
+RISK, BASELINE = "risk", "baseline"
+
+
+class Setting(NamedTuple):
+    name: str  # the Processing parameter
+    label: str
+    default: float  # an int makes the parameter whole
+    low: float
+    high: float
+
+
+class Model(NamedTuple):
+    label: str
+    module: str  # in this package; it has a function `fit`
+    library: libraries.Library | None = None
+    settings: tuple[Setting, ...] = ()
+
+
+# Scripts choose models by their position here, so add new ones just above the baseline.
+MODELS = {
+    "lm": Model(tr("Linear regression"), "linear"),
+    "rf": Model(
+        tr("Random forest"),
+        "forest",
+        libraries.SCIKIT_LEARN,
+        (
+            Setting("RF_TREES", tr("trees"), 500, 1, 5000),
+            Setting("RF_VARIABLES", tr("variables tried at each split"), 2, 1, 100),
+            Setting("RF_NODE_SIZE", tr("node size"), 5, 1, 1000),
+        ),
+    ),
+    "nn": Model(
+        tr("Neural network"),
+        "network",
+        libraries.TORCH,
+        (
+            Setting("NN_HIDDEN_1", tr("units in the first hidden layer"), 15, 1, 256),
+            Setting("NN_HIDDEN_2", tr("units in the second hidden layer"), 10, 1, 256),
+            Setting("NN_LEARNING_RATE", tr("learning rate"), 0.01, 1e-6, 1),
+            Setting("NN_WEIGHT_DECAY", tr("weight decay"), 0.0001, 0, 1),
+            Setting("NN_BATCH_SIZE", tr("batch size"), 32, 1, 4096),
+            Setting("NN_EPOCHS", tr("most epochs"), 200, 1, 5000),
+            Setting("NN_PATIENCE", tr("epochs without gain before stopping"), 20, 1, 5000),
+        ),
+    ),
+    "xgb": Model(
+        tr("XGBoost"),
+        "boosting",
+        libraries.XGBOOST,
+        (
+            Setting("XGB_LEARNING_RATE", tr("learning rate"), 0.05, 1e-6, 1),
+            Setting("XGB_DEPTH", tr("tree depth"), 6, 1, 16),
+            Setting("XGB_CHILD_WEIGHT", tr("minimum child weight"), 3.0, 0, 1000),
+            Setting("XGB_ROW_SAMPLE", tr("row sample"), 0.8, 0.05, 1),
+            Setting("XGB_COLUMN_SAMPLE", tr("column sample"), 0.8, 0.05, 1),
+            Setting("XGB_ALPHA", tr("alpha"), 0.2, 0, 1000),
+            Setting("XGB_LAMBDA", tr("lambda"), 0.1, 0, 1000),
+            Setting("XGB_ROUNDS", tr("most rounds"), 1000, 1, 5000),
+            Setting("XGB_PATIENCE", tr("rounds without gain before stopping"), 50, 1, 5000),
+        ),
+    ),
+    RISK: Model(tr("Spatial count model"), "risk"),
+    BASELINE: Model(tr("Baseline"), "baseline"),
+}
+CHOICES = [key for key in MODELS if key != BASELINE]
+SETTINGS = [setting for model in MODELS.values() for setting in model.settings]
+
+SCHEMES = {
+    "train": tr("Training rows"),
+    "test": tr("Test rows"),
+    "kfold": tr("K-fold"),
+    "spatial": tr("Spatial blocks"),
+    "region": tr("New region"),
+}
+SCHEME_MEANINGS = {
+    "train": tr("The rows that the model was fitted on. It flatters, and is no guide."),
+    "test": tr("One random split, stratified by region, as in the study."),
+    "kfold": tr("Each district predicted from all the others, near ones included."),
+    "spatial": tr("Whole blocks of neighbouring districts held out."),
+    "region": tr("Each region predicted from the other regions alone."),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    test_share: float = 0.3
+    folds: int = 5
+    log_skewed: bool = True
+    seed: int = 1
+    settings: dict[str, float] = field(
+        default_factory=lambda: {s.name: s.default for s in SETTINGS}
+    )
+
+    def whole(self, name: str) -> int:
+        return int(self.settings[name])
+
+
+def short_key(key: str) -> str:
+    """The key in field names, which a Shapefile limits to ten characters."""
+    return "base" if key == BASELINE else key

@@ -1,0 +1,77 @@
+"""A random forest (Breiman 2001) of scikit-learn trees, grown as R's randomForest grows them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import sklearn
+from sklearn.tree import DecisionTreeRegressor
+
+from ..arrays import chunks
+from ..feedback import Feedback
+from .catalogue import Options
+from .data import Fitted, Sample
+from .functions import MAX_DEPTH, Tree, Trees
+from .regression import Scaled
+
+# Trees go to threads in fixed batches, so that results do not depend on the number of threads.
+_ROWS_IN_BATCH = 25_000
+
+
+def fit(samples: Sequence[Sample], options: Options, feedback: Feedback) -> Iterator[Fitted]:
+    for sample in feedback.each(samples):
+        yield _forest(Scaled(sample, options), options, feedback.silent())
+
+
+def _forest(data: Scaled, options: Options, feedback: Feedback) -> Fitted:
+    x, count = np.ascontiguousarray(data.x, np.float32), options.whole("RF_TREES")
+    batches = chunks(count, _ROWS_IN_BATCH // len(x))
+    grown = list(feedback.map(lambda batch: _grow(x, data.y, batch, options), batches))
+    groups, sums, votes = zip(*grown)
+
+    def predict(z: np.ndarray) -> np.ndarray:
+        parts = feedback.map(lambda group: sum(tree.predict(z) for tree in group), groups)
+        return np.ravel(sum(parts)) / count
+
+    trees = [
+        Tree(
+            tree.feature,
+            tree.threshold,
+            tree.children_left,
+            tree.children_right,
+            tree.value[:, 0, 0],
+        )
+        for group in groups
+        for tree in group
+    ]
+    voted = sum(votes) > 0
+    out_of_bag = sum(sums)[voted] / sum(votes)[voted]
+    return Fitted(
+        data.regressor(Trees.join(trees, 0.0, 1 / count, predict), data.y[voted] - out_of_bag)
+    )
+
+
+def _grow(
+    x: np.ndarray, y: np.ndarray, batch: slice, options: Options
+) -> tuple[list[Any], np.ndarray, np.ndarray]:
+    """A batch of trees, with the sum and number of their out-of-bag predictions for each row."""
+    random = np.random.RandomState([options.seed, batch.start])
+    # R leaves a node of `nodesize` bootstrap draws or fewer unsplit, repeats included.
+    learner = DecisionTreeRegressor(
+        max_features=min(options.whole("RF_VARIABLES"), x.shape[1]),
+        min_samples_split=options.whole("RF_NODE_SIZE") + 1,
+        max_depth=MAX_DEPTH,
+        random_state=random,
+    )
+    draws = random.randint(len(y), size=(batch.stop - batch.start, len(y)))
+    with sklearn.config_context(skip_parameter_validation=True):
+        trees = [
+            learner.fit(x.take(rows, axis=0), y.take(rows), check_input=False).tree_
+            for rows in draws
+        ]
+    out_of_bag = np.ones(draws.shape, bool)
+    np.put_along_axis(out_of_bag, draws, False, axis=1)
+    predictions = np.array([tree.predict(x).ravel() for tree in trees])
+    return trees, (predictions * out_of_bag).sum(axis=0), out_of_bag.sum(axis=0)

@@ -1,0 +1,61 @@
+"""What the four study models share: scaling in, scaling back, and rows held back for stopping."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Union
+
+import numpy as np
+
+from .catalogue import Options
+from .data import Rows, Sample
+from .functions import Network, Trees
+from .scaling import Scaler
+
+Function = Union[Network, Trees]
+
+HELD_BACK = 0.2
+
+
+@dataclass(frozen=True)
+class Regressor:
+    inputs: Scaler
+    target: Scaler
+    function: Function
+    smear: float
+    highest: float  # on the model's scale; it keeps exp() finite far outside the training data
+    never_negative: bool
+
+    def predict(self, rows: Rows) -> np.ndarray:
+        z = np.minimum(self.function(self.inputs.apply(rows.x)), self.highest)
+        value = self.target.invert(z, self.smear)
+        return np.maximum(value, 0) if self.never_negative else value
+
+
+class Scaled:
+    """A training sample on the scale that a model is fitted on."""
+
+    def __init__(self, sample: Sample, options: Options) -> None:
+        self._inputs = Scaler.fit(sample.x, options.log_skewed)
+        self._target = Scaler.fit(sample.y[:, None], options.log_skewed)
+        self._never_negative = bool(sample.y.min() >= 0)
+        self.x, self.y = self._inputs.apply(sample.x), self._target.apply(sample.y[:, None])[:, 0]
+        order = np.random.default_rng(options.seed).permutation(len(sample))
+        self.held_back, self.kept = np.split(order, [max(round(HELD_BACK * len(order)), 1)])
+
+    def regressor(self, function: Function, residuals: np.ndarray) -> Regressor:
+        """Wrap a fitted function. `residuals` must come from rows that it has not overfitted.
+
+        Undoing a log gives a median, so Duan's (1983) smearing factor restores the mean.
+        """
+        smear, highest = 1.0, np.finfo(float).max
+        if self._target.logged[0]:
+            centred = residuals - residuals.mean() if len(residuals) else np.zeros(1)
+            smear = float(np.exp(centred * self._target.sd[0]).mean())
+            highest = self.y.max() + np.ptp(self.y)
+        return Regressor(
+            self._inputs, self._target, function, smear, float(highest), self._never_negative
+        )
+
+    def stopped_early(self, function: Function) -> Regressor:
+        return self.regressor(function, self.y[self.held_back] - function(self.x[self.held_back]))

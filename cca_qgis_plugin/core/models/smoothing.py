@@ -1,0 +1,60 @@
+"""Smoothed relative risks and rates: each district's own count, steadied by the count model."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+
+from ..arrays import scatter
+from ..errors import InputError
+from ..feedback import Feedback
+from ..i18n import tr
+from ..spatial.count_model import rate_per_risk
+from ..spatial.empirical_bayes import empirical_bayes
+from .data import Sample
+from .risk import fit_sample, has_counts
+
+_FEWEST = 3
+
+
+def smooth_rates(districts: Sample, feedback: Feedback) -> pd.DataFrame:
+    """`districts.y` is the raw rate, or all NaN where the layer has none."""
+    counted = has_counts(districts.cases, districts.expected)
+    usable = counted & np.isfinite(districts.x).all(axis=1)
+    if usable.sum() < _FEWEST:
+        raise InputError(
+            tr(
+                "Only {count} districts have cases, expected cases above 0 and every predictor. "
+                "Smoothing needs at least {fewest}.",
+                count=usable.sum(),
+                fewest=_FEWEST,
+            )
+        )
+    if not usable.all():
+        feedback.warn(
+            tr(
+                "Relative risks are NULL in {counts} districts without cases or expected cases, "
+                "and in {predictors} that lack a predictor.",
+                counts=(~counted).sum(),
+                predictors=(counted & ~usable).sum(),
+            )
+        )
+    sample = districts.take(usable)
+    _, _, fit = fit_sample(sample, True, feedback)
+    sd = np.sqrt(fit.variance)
+    risks = {
+        "": np.exp(fit.log_risk + fit.variance / 2),
+        "_lo": np.exp(fit.log_risk + ndtri(0.025) * sd),
+        "_hi": np.exp(fit.log_risk + ndtri(0.975) * sd),
+    }
+    fields = {f"rr{part}": scatter(risk, usable) for part, risk in risks.items()}
+    fields["p_exceed"] = scatter(ndtr(fit.log_risk / sd), usable)
+    fields["rr_eb"] = scatter(
+        empirical_bayes(districts.cases[counted], districts.expected[counted]), counted
+    )
+    rated = sample.take(np.isfinite(sample.y))
+    if rated.cases.any():
+        scale = rate_per_risk(rated.y, rated.cases, rated.expected)
+        fields |= {f"asr_sm{part}": scale * fields[f"rr{part}"] for part in risks}
+    return pd.DataFrame(fields)

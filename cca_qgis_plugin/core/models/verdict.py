@@ -1,0 +1,124 @@
+"""What an evaluation means, in sentences for the log, the dialog and the report."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..i18n import tr
+from .catalogue import BASELINE, MODELS
+from .evaluation import Evaluation
+
+NOT_CAUSE = tr(
+    "These curves show association, not cause: a predictor may stand in for something that was "
+    "not measured, and districts are not people."
+)
+
+
+class Finding(NamedTuple):
+    good: bool | None  # None: neither reassuring nor a warning
+    headline: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.headline} {self.detail}"
+
+
+def findings(evaluation: Evaluation) -> list[Finding]:
+    found = (_against_baseline, _carry_over, _against_runner_up, _ceiling, _residual_pattern)
+    return [finding for look in found if (finding := look(evaluation))]
+
+
+def _against_baseline(e: Evaluation) -> Finding:
+    scores, gain = e.scores("kfold"), e.gains("kfold", e.best).loc[BASELINE]
+    name = MODELS[e.best].label
+    if gain.low > 0:
+        headline = tr("{model} is the best model, and it beats the baseline.", model=name)
+    elif gain.gain > 0:
+        headline = tr(
+            "{model} is the best model, but it does not clearly beat the baseline.", model=name
+        )
+    else:
+        headline = tr("{model} is the best model, but it does not beat the baseline.", model=name)
+    detail = tr(
+        "On districts that it has not seen, its R² is {best.r2:.2f} ({best.r2_lo:.2f} to "
+        "{best.r2_hi:.2f}) and its RMSE {best.rmse:.3g}. The baseline, which is {baseline}, has "
+        "{base.r2:.2f} and {base.rmse:.3g}.",
+        best=scores.loc[e.best],
+        base=scores.loc[BASELINE],
+        baseline=tr("just the mean of each region") if e.regions else tr("just the overall mean"),
+    )
+    return Finding(bool(gain.low > 0), headline, detail)
+
+
+def _carry_over(e: Evaluation) -> Finding:
+    scheme = next((scheme for scheme in ("region", "spatial") if scheme in e.predictions), None)
+    if scheme is None:
+        return Finding(
+            None,
+            tr("Whether it carries over to a new region is unknown."),
+            tr("The districts do not fall into separate areas."),
+        )
+    r2 = e.scores(scheme).loc[e.best].r2
+    carries = bool(r2 > 0 and e.gains(scheme, e.best).loc[BASELINE].low > 0)
+    if scheme == "region":
+        headline = (
+            tr("It carries over to a new region.")
+            if carries
+            else tr("It does not carry over to a new region.")
+        )
+        detail = tr("With each region left out in turn, R² is {r2:.2f}.", r2=r2)
+    else:
+        headline = (
+            tr("It carries over to unseen blocks of districts.")
+            if carries
+            else tr("It does not carry over to unseen blocks of districts.")
+        )
+        detail = tr(
+            "There R² is {r2:.2f}. A new region could not be tested without several regions.", r2=r2
+        )
+    advice = "" if carries else " " + tr("Do not use it to map places without a registry.")
+    return Finding(carries, headline, detail + advice)
+
+
+def _against_runner_up(e: Evaluation) -> Finding | None:
+    gains = e.gains("kfold", e.best).drop(BASELINE)
+    if gains.empty:
+        return None
+    level = [MODELS[model].label for model in gains.index[~(gains["low"] > 0)]]
+    if level:
+        detail = tr(
+            "In paired bootstrap samples it is level with: {models}.", models=", ".join(level)
+        )
+        return Finding(None, tr("Its lead could be chance."), detail)
+    detail = tr(
+        "Its RMSE is lower than the next model's by {gain.gain:.3g} ({gain.low:.3g} to "
+        "{gain.high:.3g}).",
+        gain=gains.loc[gains["gain"].idxmin()],
+    )
+    return Finding(True, tr("It is clearly better than the other models."), detail)
+
+
+def _ceiling(e: Evaluation) -> Finding | None:
+    if np.isnan(e.ceiling):
+        return None
+    return Finding(
+        None,
+        tr("No model could reach an R² much above {ceiling:.2f}.", ceiling=e.ceiling),
+        tr("The rest of the spread between districts is chance in small counts."),
+    )
+
+
+def _residual_pattern(e: Evaluation) -> Finding | None:
+    moran = e.of_model("autocorrelation", e.best)
+    if not (moran["p_value"] < 0.05).any():
+        return None
+    return Finding(
+        False,
+        tr("Its errors cluster on the map."),
+        tr(
+            "Moran's I of the residuals is {i:.2f}, so it misses something local.",
+            i=moran["moran_i"].iloc[0],
+        ),
+    )

@@ -1,0 +1,1 @@
+"""From case records and populations to standardised rates."""

@@ -1,0 +1,77 @@
+"""What a rates run did, in words, for the log and the report."""
+
+from __future__ import annotations
+
+from ..feedback import Feedback
+from ..i18n import tr
+from .cases import Cases
+from .period import Period
+from .standardise import Rates
+from .standards import Standard
+
+
+def _overall(rates: Rates) -> str:
+    overall = rates.summary.iloc[-1]
+    if not overall["asr"] >= 0:
+        return tr("There is no overall ASR: {reason}.", reason=overall["rate_note"])
+    return tr(
+        "The overall ASR is {r.asr:.2f} ({r.asr_lo:.2f} to {r.asr_hi:.2f}) per 100,000 "
+        "person-years.",
+        r=overall,
+    )
+
+
+def _nulls(rates: Rates) -> list[str]:
+    return [
+        tr("Districts with a NULL rate ({reason}): {count}.", reason=reason, count=count)
+        for reason, count in rates.districts["rate_note"].value_counts().items()
+    ]
+
+
+def log_rates(rates: Rates, period: Period, feedback: Feedback) -> None:
+    table, overall = rates.districts, rates.summary.iloc[-1]
+    feedback.info(_overall(rates))
+    feedback.info(
+        tr(
+            "{count} of {all} districts have under 16 cases.",
+            count=table["unstable"].sum(),
+            all=len(table),
+        )
+    )
+    for note in _nulls(rates):
+        feedback.warn(note)
+    if unplaced := table["cases"].sum() - overall["cases"]:
+        feedback.warn(
+            tr(
+                "Cases in districts without a population, left out of the overall rate: {count}.",
+                count=unplaced,
+            )
+        )
+    if table["asr_m"].isna().all() and table["asr_f"].isna().all():
+        feedback.info(tr("Rates by sex are NULL: both tables need a sex field for them."))
+    if coarse := (table["asr"].notna() & table[["asr_3564", "cum_risk"]].isna().any(axis=1)).sum():
+        feedback.info(
+            tr(
+                "asr_3564 or cum_risk is NULL in {count} districts, whose age bands do not break "
+                "at 35, 65 and 75.",
+                count=coarse,
+            )
+        )
+    if period.years is None:
+        feedback.info(
+            tr(
+                "pop_dens is NULL: it needs the first and last year, to turn person-years into "
+                "people."
+            )
+        )
+
+
+def describe(rates: Rates, cases: Cases, period: Period, standard: Standard) -> str:
+    years = period.years
+    during = tr(" for {first} to {last}", first=years[0], last=years[-1]) if years else ""
+    method = tr(
+        "Rates{during} were standardised directly to the {standard} population.",
+        during=during,
+        standard=standard.name,
+    )
+    return " ".join([method, f"{cases.account()}.", _overall(rates), *_nulls(rates)])

@@ -1,0 +1,54 @@
+"""The years of a study, and person-years from populations given for some of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from ..i18n import tr
+from ..tables.dates import common_era
+
+
+@dataclass(frozen=True)
+class Period:
+    years: range | None
+    person_years: bool  # the population counts are person-years already
+
+    @classmethod
+    def between(cls, start: int | None, end: int | None, person_years: bool) -> Period:
+        if start is None and end is None and person_years:
+            return cls(None, True)
+        if start is None or end is None:
+            raise InputError(
+                tr(
+                    "Give both the first and the last year (START_YEAR, END_YEAR), or say that "
+                    "the population counts are person-years already (PERSON_YEARS)."
+                )
+            )
+        if not 1850 <= common_era(start) <= common_era(end) <= 2150:
+            raise InputError(
+                tr(
+                    "{start} to {end} is not a period. Give two four-digit years, the earlier "
+                    "one first.",
+                    start=start,
+                    end=end,
+                )
+            )
+        return cls(range(common_era(start), common_era(end) + 1), person_years)
+
+    def holds(self, year: np.ndarray) -> np.ndarray:
+        if self.years is None:
+            return np.ones(len(year), bool)
+        return (year >= self.years.start) & (year < self.years.stop)
+
+    def weights(self, given: np.ndarray) -> np.ndarray:
+        """How many years of the study each `given` year's population stands for.
+
+        Populations are linear between the years given and constant outside them. A year of 0
+        means that the table has no year column.
+        """
+        if self.person_years or self.years is None:
+            return (self.holds(given) | (given == 0)).astype(float)
+        return np.array([np.interp(self.years, given, one).sum() for one in np.eye(len(given))])

@@ -1,0 +1,1 @@
+"""A synthetic study to try the plugin on."""

@@ -1,0 +1,1 @@
+"""Spatial statistics: neighbours, autocorrelation and the count model."""

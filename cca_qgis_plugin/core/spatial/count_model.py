@@ -1,0 +1,78 @@
+"""The spatial count model: smooth effects of predictors, a region effect and a spatial effect."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..feedback import Feedback
+from .kernels import Kernel, curve_kernel, surface_kernels
+from .poisson_mixed import FIXED, Fit, fit_poisson
+
+
+@dataclass(frozen=True)
+class Bumps:
+    kernel: Kernel
+    heights: np.ndarray
+
+    def at(self, points: np.ndarray) -> np.ndarray:
+        return self.kernel.at(points) @ self.heights
+
+
+@dataclass(frozen=True)
+class RiskSurface:
+    """The part of the log relative risk that carries over to a district without case counts."""
+
+    intercept: float
+    slopes: np.ndarray
+    curves: list[Bumps]
+    surfaces: list[Bumps]
+    regions: np.ndarray  # by region number
+    low: np.ndarray  # effects stay level outside the range of the training data
+    high: np.ndarray
+
+    def log_risk(self, x: np.ndarray, places: np.ndarray, region: np.ndarray) -> np.ndarray:
+        x = np.clip(x, self.low, self.high)
+        # Shuffled predictors repeat the same places, and the surfaces are the costly part.
+        distinct, index = np.unique(places, axis=0, return_inverse=True)
+        spatial = sum((surface.at(distinct) for surface in self.surfaces), np.zeros(len(distinct)))
+        curves = sum(curve.at(x[:, [j]]) for j, curve in enumerate(self.curves))
+        of_region = np.append(self.regions, 0)[np.minimum(region, len(self.regions))]  # 0 if unseen
+        return self.intercept + x @ self.slopes + curves + spatial[index.ravel()] + of_region
+
+
+def fit_counts(
+    cases: np.ndarray,
+    expected: np.ndarray,
+    x: np.ndarray,
+    places: np.ndarray,
+    region: np.ndarray,
+    feedback: Feedback,
+) -> tuple[RiskSurface, Fit]:
+    """`x` holds standardised predictors, and `region` numbers from 0, or -1 for none."""
+    terms = [(curve_kernel(x[:, j]), x[:, [j]]) for j in range(x.shape[1])]
+    terms += [(kernel, places) for kernel in surface_kernels(places)]
+    whitenings = [kernel.whitening() for kernel, _ in terms]
+    blocks = [x, region[:, None] == np.arange(region.max() + 1)]
+    blocks += [kernel.at(points) @ w for (kernel, points), w in zip(terms, whitenings)]
+    widths = [columns.shape[1] for columns in blocks]
+
+    design = np.column_stack([np.ones(len(cases)), *blocks])
+    block = np.append(
+        FIXED, np.unique(np.repeat(range(len(blocks)), widths), return_inverse=True)[1]
+    )
+    fit = fit_poisson(design, block, cases, expected, feedback)
+
+    slopes, effects, *weights = np.split(fit.coefficients[1:], np.cumsum(widths)[:-1])
+    bumps = [Bumps(kernel, w @ b) for (kernel, _), w, b in zip(terms, whitenings, weights)]
+    curves, surfaces = bumps[: x.shape[1]], bumps[x.shape[1] :]
+    intercept = float(fit.coefficients[0])
+    return RiskSurface(
+        intercept, slopes, curves, surfaces, effects, x.min(axis=0), x.max(axis=0)
+    ), fit
+
+
+def rate_per_risk(rate: np.ndarray, cases: np.ndarray, expected: np.ndarray) -> float:
+    """The rate that stands for a relative risk of 1: the ratio of the two, pooled."""
+    return float(expected @ rate / cases.sum())

@@ -1,0 +1,134 @@
+"""A table of raw cells, and one of its columns reduced to distinct values."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..i18n import tr
+
+# Thai digits, the dashes and minus of word processors, and invisible marks.
+_PLAIN = str.maketrans("๐๑๒๓๔๕๖๗๘๙‐‑‒–—−", "0123456789------", "\u200b\u200e\u200f\ufeff")
+
+MISSING = frozenset(
+    {"", "-", "--", ".", "..", "...", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"}
+    | {"\\n", "missing", "unknown", "unk", "not known", "not stated", "ไม่ทราบ", "ไม่ระบุ"}
+)
+TOTAL = re.compile(
+    r"(grand |sub-? ?)?totals?\b.*|.* total|all( [a-z]+)?|both( sexes)?|persons|sum"
+    r"|(ยอด)?รวม.*|ทั้งหมด|ทุก.*|ทั้งสองเพศ"
+)
+
+
+def tidy(cell: object) -> str:
+    """A cell as trimmed lower-case text with Western digits; empty where it has no value."""
+    if isinstance(cell, str):
+        return " ".join((cell if cell.isascii() else cell.translate(_PLAIN)).lower().split())
+    if pd.isna(cell):
+        return ""
+    if isinstance(cell, datetime.date):
+        return f"{cell.year:04}-{cell.month:02}-{cell.day:02}"
+    if isinstance(cell, (float, np.floating)) and float(cell).is_integer():
+        return str(int(cell))
+    return str(cell).lower()
+
+
+def as_text(cell: object) -> str:
+    """A cell as it was typed, where it was typed as text."""
+    return cell.strip() if isinstance(cell, str) else tidy(cell)
+
+
+@dataclass(frozen=True)
+class Column:
+    """Parsers work on the distinct `values`, so their cost does not grow with the rows."""
+
+    table: Table
+    name: str
+    values: list[Any]
+    index: np.ndarray  # for each row, its place in `values`
+    masked: bool = False  # errors show the form of a value, not its digits
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [tidy(value) for value in self.values]
+
+    def rows(self, per_value: Sequence[Any] | np.ndarray, dtype: Any = None) -> np.ndarray:
+        return np.asarray(per_value, dtype)[self.index]
+
+    def totals(self) -> np.ndarray:
+        """The rows labelled as a total."""
+        return self.rows([bool(TOTAL.fullmatch(text)) for text in self.texts], bool)
+
+    def error(self, place: int, problem: str) -> InputError:
+        """An error about the value at `place` in `values`."""
+        return InputError(
+            tr(
+                "'{table}', column '{column}', row {row}: '{value}' {problem}",
+                table=self.table.name,
+                column=self.name,
+                row=self.table.frame.index[np.argmax(self.index == place)],
+                value=self._shown(place),
+                problem=problem,
+            )
+        )
+
+    def refuse(self, bad: Sequence[bool] | np.ndarray, problem: str) -> None:
+        """Raise an error about the first of the distinct values that is `bad`, if one is."""
+        places = np.flatnonzero(bad)
+        if len(places):
+            # Many different bad values mean the wrong column, perhaps of names or identifiers.
+            wrong_column = self.table.private and len(places) > max(3, len(self.values) / 2)
+            raise replace(self, masked=self.masked or wrong_column).error(places[0], problem)
+
+    def _shown(self, place: int) -> str:
+        text = as_text(self.values[place])[:40]
+        if self.masked or (self.table.private and len(text) > 12):
+            return re.sub(r"[^\d\s./:,+-]", "x", re.sub(r"\d", "#", text))
+        return text
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    frame: pd.DataFrame  # indexed by row number, from 1
+    private: bool = False  # its rows are patients
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def column(self, name: str) -> Column:
+        index, values = pd.factorize(self.frame[name], use_na_sentinel=False)
+        return Column(self, name, values.tolist(), index.astype(np.int32))
+
+    def where(self, keep: np.ndarray) -> Table:
+        return self if keep.all() else replace(self, frame=self.frame[keep])
+
+
+def find_name(name: str, names: Sequence[str]) -> int | None:
+    """The place of `name` among `names`: exactly or, failing that, in any case and spacing."""
+    if name in names:
+        return names.index(name)
+    loose = [_loose(other) for other in names]
+    return loose.index(_loose(name)) if _loose(name) in loose else None
+
+
+def _loose(name: str) -> str:
+    return tidy(name).replace("_", " ")
+
+
+def missing_field(table: str, name: str, names: Sequence[str] | None) -> InputError:
+    message = tr("'{table}' has no field '{name}'.", table=table, name=name)
+    remedy = (
+        tr("Choose one of: {names}.", names=", ".join(names[:60]))
+        if names
+        else tr("Check that it has a header row with that name.")
+    )
+    return InputError(f"{message} {remedy}")

@@ -1,0 +1,1 @@
+"""The evaluation dialog and the library installer."""

@@ -1,0 +1,115 @@
+"""The menu and toolbar, and opening the evaluation dialog at the right moment."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
+from qgis.gui import QgisInterface, QgsGui, QgsHistoryEntry
+from qgis.PyQt.QtCore import QObject, Qt, QTimer
+from qgis.PyQt.QtWidgets import QAction
+
+from .. import resources
+from ..core.i18n import tr
+from ..core.libraries import PYQTGRAPH, MissingLibrary, require
+from ..events import events
+from .libraries import offer_libraries
+
+if TYPE_CHECKING:
+    from ..core.models.evaluation import Evaluation
+    from .dialog import EvaluationDialog
+
+MENU = "CCA Incidence"
+
+
+class Desktop(QObject):
+    def __init__(self, iface: QgisInterface) -> None:
+        super().__init__()
+        self._iface = iface
+        self.dialog: EvaluationDialog | None = None
+        self._latest: Evaluation | None = None
+        self._before: dict[int, Evaluation | None] = {}  # the latest, when each dialog run began
+        self._actions = [
+            self._action("study", tr("Run the whole study…"), lambda: _open_algorithm("cca:study")),
+            self._action("plugin", tr("Evaluate models…"), self.show_dialog),
+            self._action(
+                "sampledata",
+                tr("Make synthetic sample data…"),
+                lambda: _open_algorithm("cca:sampledata"),
+            ),
+            self._action(
+                "designer", tr("Open the study in the model designer"), self.open_designer
+            ),
+            self._action("environment", tr("Libraries…"), lambda: offer_libraries(iface)),
+        ]
+        iface.addToolBarIcon(self._actions[1])
+        # Only a run from an algorithm's own dialog enters the history: no batch or script does.
+        history = QgsGui.historyProviderRegistry()
+        self._connections = [
+            (events.evaluated, self._remember),
+            (history.entryAdded, self._run_began),
+            (history.entryUpdated, self._run_ended),
+        ]
+        for signal, slot in self._connections:
+            signal.connect(slot)  # queued when it comes from a worker thread
+
+    def _action(self, icon: str, text: str, slot: Callable[[], object]) -> QAction:
+        action = QAction(resources.icon(icon), text, self)
+        action.triggered.connect(lambda: slot())
+        self._iface.addPluginToMenu(MENU, action)
+        return action
+
+    def remove(self) -> None:
+        for signal, slot in self._connections:
+            signal.disconnect(slot)
+        for action in self._actions:
+            self._iface.removePluginMenu(MENU, action)
+            self._iface.removeToolBarIcon(action)
+        if self.dialog:
+            self.dialog.close()
+        self.deleteLater()
+
+    def _remember(self, evaluation: Evaluation) -> None:
+        self._latest = evaluation
+
+    def _run_began(self, entry_id: int, entry: QgsHistoryEntry, backend: object) -> None:
+        self._before[entry_id] = self._latest
+
+    def _run_ended(self, entry_id: int, entry: dict[str, Any], backend: object) -> None:
+        if self._before.pop(entry_id, self._latest) is not self._latest and entry.get("results"):
+            QTimer.singleShot(0, self.show_dialog)  # once Processing has loaded the layers
+
+    def show_dialog(self) -> None:
+        try:
+            require(PYQTGRAPH)
+        except MissingLibrary as error:
+            self._iface.messageBar().pushWarning(MENU, html.escape(str(error)))
+            return
+        from .dialog import EvaluationDialog
+
+        if self.dialog is None:
+            self.dialog = EvaluationDialog(self._iface.mainWindow())
+            self.dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            self.dialog.finished.connect(self._forget_dialog)
+        if self._latest is not None:
+            self.dialog.show_evaluation(self._latest)
+        self.dialog.show()
+        self.dialog.raise_()
+
+    def _forget_dialog(self) -> None:
+        self.dialog = None
+
+    def open_designer(self) -> None:
+        from processing.modeler.ModelerDialog import ModelerDialog
+
+        copy = QgsProcessingModelAlgorithm()  # without a path, so that saving asks for one
+        copy.loadVariant(QgsApplication.processingRegistry().algorithmById("cca:study").toVariant())
+        ModelerDialog.create(copy).show()
+
+
+def _open_algorithm(algorithm: str) -> None:
+    import processing
+
+    processing.createAlgorithmDialog(algorithm).show()

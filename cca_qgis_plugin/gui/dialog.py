@@ -1,0 +1,164 @@
+"""The evaluation dialog."""
+
+from __future__ import annotations
+
+import html
+from pathlib import Path
+
+from qgis.core import Qgis, QgsVectorLayer
+from qgis.gui import QgsMapLayerComboBox, QgsMessageBar
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from .. import resources
+from ..core.errors import InputError
+from ..core.i18n import tr
+from ..core.models import model_file
+from ..core.models.evaluation import Evaluation
+from .district_pages import ResidualPage, ScatterPage
+from .map_link import MapLink, likely_layer
+from .plots import rich_label
+from .summary_pages import ComparisonPage, EffectsPage, ImportancePage, LearningPage, VerdictPage
+
+PAGES = (
+    VerdictPage,
+    ScatterPage,
+    ResidualPage,
+    ComparisonPage,
+    ImportancePage,
+    EffectsPage,
+    LearningPage,
+)
+
+
+class EvaluationDialog(QDialog):
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle(tr("Evaluate models"))
+        self.setWindowIcon(resources.icon("plugin"))
+        self.resize(1120, 660)
+        self.evaluation: Evaluation | None = None
+        self.link: MapLink | None = None
+        self.messages, self.tabs, self.layers = QgsMessageBar(), QTabWidget(), QgsMapLayerComboBox()
+        self.layers.setFilters(Qgis.LayerFilter.PolygonLayer)
+        self.layers.setAllowEmptyLayer(True)
+        self.layers.layerChanged.connect(self._link_layer)
+        self._linked = QLabel()
+        hint = rich_label(
+            html.escape(
+                tr("Train models, or open a model file, to see how far they can be trusted.")
+            )
+        )
+        hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.tabs.addTab(hint, VerdictPage.TITLE)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.messages)
+        layout.addWidget(self.tabs, 1)
+        layout.addLayout(self._footer())
+
+    def _footer(self) -> QHBoxLayout:
+        row = QHBoxLayout()
+        for widget in (QLabel(tr("Linked layer")), self.layers, self._linked):
+            row.addWidget(widget)
+        row.addStretch()
+        actions = {
+            tr("Open model file…"): self._ask_to_open,
+            tr("Export PNG…"): lambda: self._ask_to_export("png"),
+            tr("Export CSV…"): lambda: self._ask_to_export("csv"),
+            tr("Close"): self.close,
+        }
+        self._buttons = [
+            QPushButton(text, autoDefault=False, clicked=slot) for text, slot in actions.items()
+        ]
+        for button in self._buttons:
+            row.addWidget(button)
+        self._enable_export(False)
+        return row
+
+    def _enable_export(self, enabled: bool) -> None:
+        for button in self._buttons[1:3]:
+            button.setEnabled(enabled)
+
+    def show_evaluation(self, evaluation: Evaluation) -> None:
+        if evaluation is self.evaluation:
+            return
+        while self.tabs.count():
+            self.tabs.widget(self.tabs.count() - 1).deleteLater()
+            self.tabs.removeTab(self.tabs.count() - 1)
+        if self.link:
+            self.link.set_layer(None)
+            self.link.deleteLater()
+        self.evaluation, self.link = evaluation, None
+        self.layers.setLayer(likely_layer())
+        self.link = MapLink(evaluation, self)
+        self._link_layer(self.layers.currentLayer())
+        for page in PAGES:
+            self.tabs.addTab(page(evaluation, self.link), page.TITLE)
+        self.setWindowTitle(
+            tr("Evaluate models: {target}", target=evaluation.label(evaluation.target))
+        )
+        self._enable_export(True)
+
+    def _link_layer(self, layer: QgsVectorLayer | None) -> None:
+        if self.link:
+            self.link.set_layer(layer)
+            self._linked.setText(
+                tr(
+                    "{found} of {all} districts found",
+                    found=self.link.matched,
+                    all=len(self.link.selected),
+                )
+            )
+
+    def done(self, result: int) -> None:
+        self._link_layer(None)
+        super().done(result)
+
+    def open_file(self, path: Path) -> None:
+        try:
+            self.show_evaluation(model_file.load(path).evaluation)
+        except InputError as error:
+            self._warn(str(error))
+
+    def export(self, path: Path) -> None:
+        """Save the current page as a picture or, for .csv, as the numbers behind it."""
+        page = self.tabs.currentWidget()
+        try:
+            if path.suffix.lower() == ".csv":
+                # The mark lets Excel read Thai names.
+                page.table().map(_inert).to_csv(path, index=False, encoding="utf-8-sig")
+            elif not page.grab().save(str(path), "PNG"):
+                raise OSError(path)
+        except OSError:
+            self._warn(tr("'{path}' could not be written. Choose another place.", path=path))
+
+    def _warn(self, message: str) -> None:
+        self.messages.pushWarning("", html.escape(message))
+
+    def _ask_to_open(self) -> None:
+        path, _ = QFileDialog.getOpenFileName(
+            self, tr("Open model file"), "", tr("Model files") + " (*.ccamodel)"
+        )
+        if path:
+            self.open_file(Path(path))
+
+    def _ask_to_export(self, suffix: str) -> None:
+        chooser = QFileDialog(self, tr("Export"), "", f"*.{suffix}")
+        chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        chooser.setDefaultSuffix(suffix)
+        if chooser.exec():
+            self.export(Path(chooser.selectedFiles()[0]))
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run a name that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,1 @@
+"""QGIS in and out: sources to frames, frames to sinks, rasters and styles."""

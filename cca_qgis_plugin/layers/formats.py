@@ -1,0 +1,13 @@
+"""The files whose cells we read ourselves. Light enough to import at start-up."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".psv", ".xlsx", ".xlsm")
+
+
+def is_table_file(value: object) -> bool:
+    return (
+        isinstance(value, str) and value.lower().endswith(TABLE_SUFFIXES) and Path(value).is_file()
+    )

@@ -1,0 +1,45 @@
+"""The fields of a district layer, as the rows that models take."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.errors import MAX_PREDICTORS, MAX_REGIONS, check_limit
+from ..core.i18n import tr
+from ..core.models.data import Sample, places_of, region_names
+from ..core.tables.numbers import parse_numbers
+from .districts import Districts
+
+
+def read_sample(
+    districts: Districts,
+    target: str,
+    predictors: Sequence[str],
+    region: str,
+    cases: str,
+    expected: str,
+) -> tuple[Sample, list[str]]:
+    """Every district, and the names of the regions. An empty field name gives NaN."""
+    check_limit(len(predictors), MAX_PREDICTORS, districts.name, tr("predictors"))
+    names, numbers = [], np.full(len(districts), -1)
+    if region:
+        names, numbers = np.unique(region_names(districts.texts(region)), return_inverse=True)
+        check_limit(len(names), MAX_REGIONS, districts.name, tr("regions"))
+    sample = Sample(
+        districts.matrix(predictors),
+        places_of(districts.centres),
+        numbers,
+        districts.numbers(target),
+        _counts(districts, cases),
+        _counts(districts, expected),
+    )
+    return sample, list(names)
+
+
+def _counts(districts: Districts, name: str) -> np.ndarray:
+    if name:
+        column = districts.table(name).column(name)
+        column.refuse(parse_numbers(column) < 0, tr("is negative. Correct the count."))
+    return districts.numbers(name)

@@ -1,0 +1,139 @@
+"""Map styles. Each is a function of a layer, so it can be applied wherever one turns up."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from qgis.core import (
+    QgsExpression,
+    QgsFillSymbol,
+    QgsLinePatternFillSymbolLayer,
+    QgsRuleBasedRenderer,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ..core.classes import NO_DATA, Class, diverging_classes, sequential_classes
+from ..core.i18n import tr
+from ..core.spatial import moran
+
+Style = Callable[[QgsVectorLayer], None]
+_column = QgsExpression.quotedColumnRef
+
+
+class Rule(NamedTuple):
+    label: str
+    condition: str
+    colour: str
+
+
+class Hatch(NamedTuple):
+    label: str
+    field: str
+    value: int
+    opacity: int
+
+
+UNSTABLE = Hatch(tr("Unstable: under 16 cases"), "unstable", 1, 60)
+NOT_APPLICABLE = Hatch(tr("Unlike the training data"), "applicable", 0, 200)
+
+
+def sequential(
+    field: str, values: np.ndarray, name_field: str, hatch: Hatch | None = None
+) -> Style:
+    """Layers that are given the same `values` get the same class breaks."""
+    return _style(_class_rules(field, sequential_classes(values)), field, name_field, hatch)
+
+
+def diverging(field: str, values: np.ndarray, name_field: str) -> Style:
+    return _style(_class_rules(field, diverging_classes(values)), field, name_field, None)
+
+
+def clusters(name_field: str) -> Style:
+    """GeoDa's colours, which readers of cluster maps know."""
+    kinds = (
+        (moran.HIGH_HIGH, tr("High among high (hot spot)"), "#e31a1c"),
+        (moran.LOW_LOW, tr("Low among low (cold spot)"), "#1f4fd8"),
+        (moran.HIGH_LOW, tr("High among low"), "#f4ada8"),
+        (moran.LOW_HIGH, tr("Low among high"), "#a7adf9"),
+        (moran.NOT_SIGNIFICANT, tr("Not significant"), "#f5f5f5"),
+    )
+    rules = [
+        Rule(label, QgsExpression.createFieldEqualityExpression("cluster", kind), colour)
+        for kind, label, colour in kinds
+    ]
+    return _style(rules, "q_value", name_field, None)
+
+
+def _class_rules(field: str, classes: Sequence[Class]) -> list[Rule]:
+    """The outer classes are open, so that a value edited later is still drawn."""
+    rules = []
+    for each in classes:
+        above = [f"{_column(field)} > {each.low!r}"] * (each is not classes[0])
+        below = [f"{_column(field)} <= {each.high!r}"] * (each is not classes[-1])
+        rules.append(
+            Rule(
+                each.label,
+                " AND ".join(above + below) or f"{_column(field)} IS NOT NULL",
+                each.colour,
+            )
+        )
+    return rules
+
+
+def _style(rules: list[Rule], field: str, name_field: str, hatch: Hatch | None) -> Style:
+    def apply(layer: QgsVectorLayer) -> None:
+        root = QgsRuleBasedRenderer.Rule(None)
+        for label, condition, colour in [
+            *rules,
+            Rule(tr("No data"), f"{_column(field)} IS NULL", NO_DATA),
+        ]:
+            fill = QgsFillSymbol.createSimple(
+                {"color": colour, "outline_color": "90,90,90,130", "outline_width": "0.08"}
+            )
+            root.appendChild(QgsRuleBasedRenderer.Rule(fill, filterExp=condition, label=label))
+        if hatch and layer.fields().lookupField(hatch.field) >= 0:
+            condition = f"{_column(hatch.field)} = {hatch.value} AND {_column(field)} IS NOT NULL"
+            root.appendChild(
+                QgsRuleBasedRenderer.Rule(
+                    _hatching(hatch.opacity), filterExp=condition, label=hatch.label
+                )
+            )
+        layer.setRenderer(QgsRuleBasedRenderer(root))
+        layer.setMapTipTemplate(_map_tip(layer, field, name_field))
+        layer.triggerRepaint()
+
+    return apply
+
+
+def _hatching(opacity: int) -> QgsFillSymbol:
+    lines = QgsLinePatternFillSymbolLayer()
+    lines.setLineAngle(45)
+    lines.setDistance(1.4)
+    lines.setLineWidth(0.15)
+    lines.setColor(QColor(30, 30, 30, opacity))
+    return QgsFillSymbol([lines])
+
+
+def _map_tip(layer: QgsVectorLayer, field: str, name_field: str) -> str:
+    fields = layer.fields()
+
+    def number(name: str) -> str:
+        return f"[% coalesce(format_number({_column(name)}, 2), '–') %]"
+
+    tip = ""
+    if fields.lookupField(name_field) >= 0 and "%]" not in name_field:
+        escaped = (
+            f"replace(to_string({_column(name_field)}), array('&', '<'), array('&amp;', '&lt;'))"
+        )
+        tip = f"<b>[% {escaped} %]</b><br>"
+    alias = layer.attributeDisplayName(fields.lookupField(field))
+    tip += f"{html.escape(alias).replace('[', '&#91;')}: {number(field)}"
+    if fields.lookupField(f"{field}_lo") >= 0:
+        tip += "<br>" + tr(
+            "95% limits: {low} to {high}", low=number(f"{field}_lo"), high=number(f"{field}_hi")
+        )
+    return tip

@@ -1,0 +1,128 @@
+"""The report's maps. Areas that lie far apart get a panel each, so that all stay legible."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from markupsafe import Markup
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ..core.classes import Class, colours_of
+from ..core.i18n import tr
+from .svg import element, picture, round_step
+
+_MOST_PANELS = 8
+_SIDE = 1000  # drawing units; whole numbers of them are finer than a printed line
+_KM_PER_DEGREE = 111.2
+
+
+class Panel(NamedTuple):
+    title: str
+    rows: np.ndarray
+    width: float
+    height: float
+    units_per_km: float
+    outlines: Markup  # defined once, and used by every map
+
+
+def make_panels(polygons: np.ndarray, region: np.ndarray, names: list[str]) -> list[Panel]:
+    drawn = np.flatnonzero(~shapely.is_missing(polygons))
+    group = _groups(polygons[drawn], region[drawn])
+    panels = []
+    for number in np.unique(group):
+        rows = drawn[group == number]
+        within = np.unique(region[rows])
+        title = ", ".join(names[r] for r in within) if names and len(within) <= 2 else ""
+        panels.append(_panel(title, rows, polygons[rows]))
+    return panels
+
+
+def _groups(polygons: np.ndarray, region: np.ndarray) -> np.ndarray:
+    """Regions or, failing that, separate masses of land, if splitting by them saves much space."""
+    bounds = shapely.bounds(polygons)
+
+    def size(rows: np.ndarray) -> np.ndarray:
+        return bounds[rows, 2:].max(axis=0) - bounds[rows, :2].min(axis=0)
+
+    whole = size(np.ones(len(bounds), bool))
+    boxes = shapely.box(*(bounds + np.array([-1, -1, 1, 1]) * whole.max() / 100).T)
+    first, second = shapely.STRtree(boxes).query(boxes)
+    near = sparse.coo_array((np.ones(len(first), bool), (first, second)), shape=(len(boxes),) * 2)
+    for group in (region, connected_components(near)[1]):
+        numbers = np.unique(group)
+        if (
+            len(numbers) <= _MOST_PANELS
+            and sum(size(group == n).prod() for n in numbers) < 0.5 * whole.prod()
+        ):
+            return group
+    return np.zeros(len(bounds), int)
+
+
+def _panel(title: str, rows: np.ndarray, polygons: np.ndarray) -> Panel:
+    west, south, east, north = shapely.total_bounds(polygons)
+    squeeze = np.cos(np.radians((south + north) / 2))
+    scale = _SIDE / max((east - west) * squeeze, north - south)
+    parts, owner = shapely.get_parts(polygons, return_index=True)
+    rings, part = shapely.get_rings(parts, return_index=True)
+    lonlat, ring = shapely.get_coordinates(rings, return_index=True)
+    points = ((lonlat - (west, north)) * (scale * squeeze, -scale)).round().astype(int)
+    starts = np.diff(ring, prepend=-1) != 0
+    keep = starts | np.diff(points, axis=0, prepend=0).any(axis=1)
+    steps = [
+        f"{'M' if start else ' '}{x} {y}"
+        for start, (x, y) in zip(starts[keep].tolist(), points[keep].tolist())
+    ]
+    ends = np.searchsorted(owner[part][ring][keep], np.arange(len(rows) + 1))
+    paths = "".join(
+        f'<path id="d{row}" d="{"".join(steps[a:b])}"/>' for row, a, b in zip(rows, ends, ends[1:])
+    )
+    outlines = Markup(paths)  # nosec B704: numbers only
+    return Panel(
+        title,
+        rows,
+        (east - west) * squeeze * scale,
+        (north - south) * scale,
+        scale / _KM_PER_DEGREE,
+        outlines,
+    )
+
+
+def draw(panel: Panel, values: np.ndarray, classes: list[Class], label: str, alone: bool) -> Markup:
+    """A panel in a square frame or, if it is the only one, in a frame of its own shape."""
+    colours = colours_of(values[panel.rows], classes)
+    layers = [
+        element("g", Markup('<use href="#d{}"/>' * len(rows)).format(*rows), fill=colour)
+        for colour in np.unique(colours)
+        if len(rows := panel.rows[colours == colour].tolist())
+    ]
+    width, height = (max(panel.width, 500), panel.height) if alone else (_SIDE, _SIDE)
+    shift = f"translate({(width - panel.width) / 2:.0f} {(height - panel.height) / 2:.0f})"
+    km = round_step(width / 4 / panel.units_per_km)
+    bar, text = km * panel.units_per_km, width / (32 if alone and width > 900 else 17)
+    return picture(
+        width,
+        height + 1.6 * text,
+        label,
+        [
+            element(
+                "g",
+                Markup("").join(layers),
+                transform=shift,
+                class_="land",
+                stroke_width=1.5 if len(colours) < 1000 else 0.2,
+            ),
+            element(
+                "path", d=f"M0 {height + text:.0f}h{bar:.0f}", stroke="#444", stroke_width=text / 8
+            ),
+            element(
+                "text",
+                tr("{km:g} km", km=km),
+                x=bar + text / 3,
+                y=height + 1.3 * text,
+                style=f"font-size:{text:.0f}px;text-anchor:start",
+            ),
+        ],
+    )

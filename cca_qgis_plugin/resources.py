@@ -1,0 +1,34 @@
+"""Assets by their name in resources.qrc. Qt 6 has no resource compiler, so it is read as is."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+
+from qgis.PyQt.QtCore import QXmlStreamReader
+from qgis.PyQt.QtGui import QIcon
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@cache
+def manifest() -> dict[str, Path]:
+    reader, files = QXmlStreamReader((ROOT / "resources.qrc").read_text("utf-8")), {}
+    while not reader.atEnd():
+        if reader.readNext() == QXmlStreamReader.TokenType.StartElement and reader.name() == "file":
+            alias = reader.attributes().value("alias")
+            files[alias] = ROOT / reader.readElementText()
+    return files
+
+
+def icon_path(name: str) -> str:
+    return str(manifest()[f"icons/{name}.svg"])
+
+
+def icon(name: str) -> QIcon:
+    return QIcon(icon_path(name))
+
+
+def plugin_version() -> str:
+    lines = (ROOT / "metadata.txt").read_text("utf-8").splitlines()
+    return next(line.partition("=")[2] for line in lines if line.startswith("version="))

@@ -1,0 +1,1 @@
+"""The toolbox: the provider, one thin file for each algorithm, and the shipped model."""

@@ -1,0 +1,55 @@
+"""The `cca` provider."""
+
+from __future__ import annotations
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ..cca_qgis_plugin import resources
+from .asr import Asr
+from .elevation import Elevation
+from .environment import Environment
+from .hot_spots import HotSpots
+from .predict import Predict
+from .read_table import ReadTable
+from .sample_data import SampleData
+from .smooth_rates import SmoothRates
+from .station_climate import StationClimate
+from .study import StudyModel
+from .suppress import Suppress
+from .train import Train
+from .water_distance import WaterDistance
+
+STEPS = (
+    Elevation,
+    WaterDistance,
+    StationClimate,
+    Asr,
+    SmoothRates,
+    HotSpots,
+    Suppress,
+    Train,
+    Predict,
+)
+ALGORITHMS = (*STEPS, StudyModel, SampleData, ReadTable, Environment)
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "cca"
+
+    def name(self) -> str:
+        return "CCA Incidence"
+
+    def versionInfo(self) -> str:
+        return resources.plugin_version()
+
+    def icon(self) -> QIcon:
+        return resources.icon("plugin")
+
+    def svgIconPath(self) -> str:
+        return resources.icon_path("plugin")
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in ALGORITHMS:
+            self.addAlgorithm(algorithm())

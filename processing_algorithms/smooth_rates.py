@@ -1,0 +1,55 @@
+"""cca:smoothrates"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..cca_qgis_plugin.core.i18n import tr
+from ..cca_qgis_plugin.layers import fields
+from . import parameters as p
+from .base import Algorithm
+
+if TYPE_CHECKING:
+    from .run import Run
+
+
+class SmoothRates(Algorithm):
+    ID, GROUP = "smoothrates", "rates"
+    TITLE = tr("Smoothed rates")
+    HELP = tr(
+        "Steadies the rates of small districts with a spatial count model, and gives the "
+        "probability that each district's risk is raised.\n\n"
+        "Cases are Poisson around the expected cases, with smooth effects of the predictors, a "
+        "region effect, a spatial effect and each district's own. The data decide how much to "
+        "smooth. Use the output of Age-standardised rates.\n\n"
+        "Map this, not the raw rate, where districts have few cases."
+    )
+    FIELDS = {"OUTPUT": fields.SMOOTHED}
+
+    def definitions(self) -> list[p.Definition]:
+        return [
+            p.districts(),
+            p.field("CASES_FIELD", tr("Cases field"), default="cases"),
+            p.field("EXPECTED_FIELD", tr("Expected cases field"), default="expected"),
+            p.field("RATE_FIELD", tr("Rate field"), default="asr"),
+            p.field("PREDICTORS", tr("Predictors"), many=True),
+            p.region(),
+            p.polygons_out(tr("Smoothed rates")),
+        ]
+
+    def execute(self, run: Run) -> None:
+        from ..cca_qgis_plugin.core.models.smoothing import smooth_rates
+        from ..cca_qgis_plugin.layers import styles
+        from ..cca_qgis_plugin.layers.samples import read_sample
+
+        districts, rate = run.districts(), run.text("RATE_FIELD")
+        if rate == "asr" and not districts.has(rate):
+            rate = ""
+        counts = (run.text("CASES_FIELD") or "cases", run.text("EXPECTED_FIELD") or "expected")
+        sample, _ = read_sample(
+            districts, rate, run.names("PREDICTORS"), run.text("REGION"), *counts
+        )
+        table = smooth_rates(sample, run.feedback)
+        shown = "asr_sm" if "asr_sm" in table else "rr"
+        style = styles.sequential(shown, table[shown].to_numpy(), districts.name_field())
+        run.outputs.districts("OUTPUT", districts, table, fields.SMOOTHED, style)

@@ -1,0 +1,212 @@
+"""cca:train"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputString,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFileDestination,
+)
+
+from ..cca_qgis_plugin.core.errors import InputError
+from ..cca_qgis_plugin.core.i18n import tr
+from ..cca_qgis_plugin.core.models.catalogue import CHOICES, MODELS, RISK, SETTINGS, Options
+from ..cca_qgis_plugin.events import events
+from ..cca_qgis_plugin.layers import fields
+from ..cca_qgis_plugin.resources import plugin_version
+from . import parameters as p
+from .base import Algorithm
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..cca_qgis_plugin.core.models.study import Study
+    from ..cca_qgis_plugin.core.models.training import Trained
+    from ..cca_qgis_plugin.layers.districts import Districts
+    from .run import Run
+
+
+STUDY_PREDICTORS = ["elev_mean", "water_km", "rain_mm", "temp_c", "pop_dens"]
+
+
+class Train(Algorithm):
+    ID, GROUP = "train", "models"
+    TITLE = tr("Train and compare models")
+    HELP = tr(
+        "Predicts a rate from district predictors with several models, and says how far the best "
+        "one can be trusted.\n\n"
+        "Every model is scored on the study's split, by k-fold, on spatial blocks and on each "
+        "region left out, beside a baseline that knows only each region's mean. The layers show "
+        "k-fold predictions, so no district is predicted by a model that saw it.\n\n"
+        "With the cases and expected fields, the spatial count model runs too: it weighs a rate "
+        "by the cases behind it. With the standard error field, the report gives the highest R² "
+        "that any model could reach. A model whose library is missing is left out."
+    )
+    FIELDS = {
+        "PREDICTIONS": fields.PREDICTIONS,
+        "OBSERVED": {"observed": fields.PREDICTIONS["observed"]},
+        "RESIDUALS": fields.RESIDUALS,
+        "METRICS": fields.METRICS,
+        "IMPORTANCE": fields.IMPORTANCE,
+    }
+
+    def definitions(self) -> list[p.Definition]:
+        labels, every = [MODELS[key].label for key in CHOICES], list(range(len(CHOICES)))
+        return [
+            p.districts(),
+            p.field("TARGET", tr("Target"), optional=False, suggest="asr"),
+            p.field(
+                "PREDICTORS", tr("Predictors"), optional=False, many=True, suggest=STUDY_PREDICTORS
+            ),
+            p.region(),
+            QgsProcessingParameterEnum("MODELS", tr("Models"), labels, True, every, optional=True),
+            p.field("CASES_FIELD", tr("Cases field"), suggest="cases"),
+            p.field("EXPECTED_FIELD", tr("Expected cases field"), suggest="expected"),
+            p.field("SE_FIELD", tr("Standard error of the target"), suggest="asr_se"),
+            *p.advanced(
+                p.field("NAME_FIELD", tr("District name field")),
+                p.field(
+                    "SIZE_FIELD", tr("Population field, to widen the intervals of small districts")
+                ),
+                p.number("TEST_SHARE", tr("Share of districts in the test split"), 0.3, 0.05, 0.9),
+                p.number("FOLDS", tr("Folds"), 5, 2, 50),
+                p.choice("TRANSFORM", tr("Transform"), [tr("Log where skewed"), tr("None")]),
+                p.seed(),
+                p.text("NOTES", tr("How the target was made, for the report")),
+                *(
+                    p.number(s.name, f"{model.label}: {s.label}", s.default, s.low, s.high)
+                    for model in MODELS.values()
+                    for s in model.settings
+                ),
+            ),
+            p.polygons_out(tr("Predicted"), "PREDICTIONS"),
+            p.polygons_out(tr("Observed"), "OBSERVED", optional=True),
+            p.polygons_out(tr("Residuals"), "RESIDUALS", optional=True),
+            p.table_out("METRICS", tr("Scores")),
+            p.table_out("IMPORTANCE", tr("Importance")),
+            QgsProcessingParameterFileDestination(
+                "MODEL_FILE", tr("Model file"), tr("Model files") + " (*.ccamodel)", optional=True
+            ),
+            QgsProcessingParameterFileDestination(
+                "REPORT", tr("Report"), tr("HTML files") + " (*.html)", optional=True
+            ),
+            QgsProcessingOutputString("BEST_MODEL", tr("Key of the best model")),
+            QgsProcessingOutputNumber("RMSE", tr("Its k-fold RMSE")),
+            QgsProcessingOutputNumber("R2", tr("Its k-fold R²")),
+        ]
+
+    def execute(self, run: Run) -> None:
+        from ..cca_qgis_plugin.core.models import model_file
+        from ..cca_qgis_plugin.core.models.training import train
+        from ..cca_qgis_plugin.core.models.verdict import findings
+        from ..cca_qgis_plugin.report.page import write_report
+
+        keys, districts = _models(run), run.districts()
+        name_field = run.text("NAME_FIELD") or districts.name_field()
+        study = _study(run, districts, name_field)
+        versions = {"CCA Incidence": plugin_version(), "QGIS": Qgis.version().split("-")[0]}
+        trained = train(study, keys, _options(run), versions, run.feedback.part(0, 0.92))
+        evaluation = trained.bundle.evaluation
+        for finding in findings(evaluation):
+            run.feedback.info(str(finding))
+
+        predictions = _write_layers(run, districts, study, trained, name_field)
+        run.outputs.table("METRICS", evaluation.metrics, fields.METRICS)
+        run.outputs.table("IMPORTANCE", evaluation.importance, fields.IMPORTANCE)
+        run.outputs.file(
+            "MODEL_FILE", lambda path: model_file.save(trained.bundle, path, run.feedback)
+        )
+        run.outputs.file("REPORT", lambda path: write_report(evaluation, study, predictions, path))
+        best = evaluation.scores("kfold").loc[evaluation.best]
+        run.outputs.results |= {
+            "BEST_MODEL": evaluation.best,
+            "RMSE": float(best["rmse"]),
+            "R2": float(best["r2"]),
+        }
+        events.evaluated.emit(evaluation)
+
+
+def _models(run: Run) -> list[str]:
+    chosen = [CHOICES[number] for number in sorted(set(run.value("Enums", "MODELS")))] or CHOICES
+    if RISK not in chosen or (run.text("CASES_FIELD") and run.text("EXPECTED_FIELD")):
+        return chosen
+    message = tr(
+        "The spatial count model needs the cases and expected cases fields (CASES_FIELD, "
+        "EXPECTED_FIELD)."
+    )
+    if chosen != CHOICES:
+        raise InputError(message)
+    run.feedback.info(message)
+    return [key for key in chosen if key != RISK]
+
+
+def _options(run: Run) -> Options:
+    settings = {setting.name: run.number(setting.name) for setting in SETTINGS}
+    log_skewed = run.value("Enum", "TRANSFORM") == 0
+    return Options(
+        run.number("TEST_SHARE"), run.whole("FOLDS"), log_skewed, run.whole("SEED"), settings
+    )
+
+
+def _study(run: Run, districts: Districts, name_field: str) -> Study:
+    import numpy as np
+
+    from ..cca_qgis_plugin.core.models.study import Study
+    from ..cca_qgis_plugin.layers.samples import read_sample
+
+    target, predictors, region = run.text("TARGET"), run.names("PREDICTORS"), run.text("REGION")
+    if not predictors:
+        raise InputError(tr("Choose at least one predictor."))
+    sample, regions = read_sample(
+        districts, target, predictors, region, run.text("CASES_FIELD"), run.text("EXPECTED_FIELD")
+    )
+    # Person-years mean the same in another study; expected cases depend on that study's rates.
+    size_field = run.text("SIZE_FIELD") or (
+        "pyears" if districts.has("pyears") else run.text("EXPECTED_FIELD")
+    )
+    numbered = np.array(
+        [tr("District {number}", number=n + 1) for n in range(len(districts))], object
+    )
+    names = districts.texts(name_field).to_numpy() if name_field else numbered
+    return Study(
+        layer=districts.name,
+        target=target,
+        predictors=predictors,
+        labels={name: districts.alias(name) for name in [target, *predictors]},
+        region_field=region,
+        regions=regions,
+        size_field=size_field,
+        districts=sample,
+        names=np.where(names.astype(bool), names, numbered),
+        polygons=districts.polygons,
+        centres=districts.centres,
+        size=districts.numbers(size_field),
+        standard_error=districts.numbers(run.text("SE_FIELD")),
+        notes=run.text("NOTES"),
+    )
+
+
+def _write_layers(
+    run: Run, districts: Districts, study: Study, trained: Trained, name_field: str
+) -> pd.DataFrame:
+    from ..cca_qgis_plugin.core.models.outputs import prediction_fields, residual_fields
+    from ..cca_qgis_plugin.layers import styles
+
+    predictions = prediction_fields(study, trained, run.feedback.silent())
+    residuals, both = (
+        residual_fields(predictions),
+        predictions[["observed", "pred"]].to_numpy().ravel(),
+    )
+    layers = {
+        "PREDICTIONS": (predictions, styles.sequential("pred", both, name_field)),
+        "OBSERVED": (predictions, styles.sequential("observed", both, name_field, styles.UNSTABLE)),
+        "RESIDUALS": (residuals, styles.diverging("res", residuals["res"].to_numpy(), name_field)),
+    }
+    for name, (table, style) in layers.items():
+        aliases = fields.in_unit_of(study.labels[study.target], Train.FIELDS[name])
+        run.outputs.districts(name, districts, table, aliases, style)
+    return predictions

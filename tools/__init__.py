@@ -1,0 +1,1 @@
+"""Scripts for developers. Run them through the Makefile."""
