@@ -19,7 +19,7 @@ dependencies:
   - bandit>=1.8
   - mypy>=1.11
   - pip>=23
-  - pytest>=8
+  - pytest>=8.4
   - ruff>=0.8
   - setuptools>=77
   - pip:

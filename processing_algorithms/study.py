@@ -9,7 +9,9 @@ from qgis.core import QgsProcessingContext, QgsProcessingModelAlgorithm
 from qgis.PyQt.QtGui import QIcon
 
 from ..cca_qgis_plugin import resources
+from ..cca_qgis_plugin.core.errors import InputError
 from ..cca_qgis_plugin.core.i18n import tr
+from ..cca_qgis_plugin.layers.destinations import refuse_overwriting
 from .base import GROUPS
 from .parameters import check_values
 
@@ -73,4 +75,8 @@ class StudyModel(QgsProcessingModelAlgorithm):
     def checkParameterValues(
         self, parameters: dict[str, Any], context: QgsProcessingContext
     ) -> tuple[bool, str]:
+        try:  # a step sees only its own inputs, and could overwrite those of another
+            refuse_overwriting(self, parameters, context)
+        except InputError as error:
+            return False, str(error)
         return check_values(self, parameters, context)

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
-from qgis.gui import QgisInterface, QgsGui, QgsHistoryEntry
-from qgis.PyQt.QtCore import QObject, Qt, QTimer
+from qgis.gui import QgisInterface, QgsGui
+from qgis.PyQt.QtCore import QObject, Qt, QTimer, pyqtSlot
 from qgis.PyQt.QtWidgets import QAction
 
 from .. import resources
@@ -71,13 +71,17 @@ class Desktop(QObject):
             self.dialog.close()
         self.deleteLater()
 
+    @pyqtSlot(object)
     def _remember(self, evaluation: Evaluation) -> None:
         self._latest = evaluation
 
-    def _run_began(self, entry_id: int, entry: QgsHistoryEntry, backend: object) -> None:
+    # The signatures leave out the signals' last argument, an enum that PyQt cannot convert.
+    @pyqtSlot("qlonglong")
+    def _run_began(self, entry_id: int) -> None:
         self._before[entry_id] = self._latest
 
-    def _run_ended(self, entry_id: int, entry: dict[str, Any], backend: object) -> None:
+    @pyqtSlot("qlonglong", "QVariantMap")
+    def _run_ended(self, entry_id: int, entry: dict[str, Any]) -> None:
         if self._before.pop(entry_id, self._latest) is not self._latest and entry.get("results"):
             QTimer.singleShot(0, self.show_dialog)  # once Processing has loaded the layers
 

@@ -68,7 +68,8 @@ def points_to_lonlat(
         raise InputError(
             tr(
                 "The coordinates of '{layer}' cannot belong to its CRS, {crs}. Set the right one "
-                "with the tool Assign projection.",
+                "with the tool Assign projection. If it is right, check that its datum grid is "
+                "installed.",
                 layer=layer,
                 crs=crs.authid() or crs.description(),
             )

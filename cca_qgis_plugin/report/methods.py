@@ -34,7 +34,7 @@ def methods_paragraph(evaluation: Evaluation) -> str:
         tr("The models were: {models}.", models="; ".join(_model(key, e) for key in e.learners)),
         tr(
             "Variables with skewness over 1 in a fit's training rows were logged (over all rows: "
-            "{names}), with Duan's smearing to undo a logged target.",
+            "{names}), with a ratio correction for the bias of undoing a logged target.",
             names=", ".join(map(e.label, e.logged)) or tr("none"),
         )
         if options.log_skewed

@@ -12,7 +12,7 @@ from ..feedback import Feedback
 from ..i18n import tr
 from ..tables.dates import parse_dates
 from ..tables.numbers import read_numbers
-from ..tables.table import Table
+from ..tables.table import Table, as_text
 
 RAIN, TEMPERATURE = "rain_mm", "temp_c"
 
@@ -47,10 +47,9 @@ class Series:
                 days.index[np.argmin(dates.month)],
                 tr("has no month. A series needs daily or monthly dates."),
             )
-        station, names = pd.factorize(np.array(stations.texts, object))
-        return cls(
-            pd.DataFrame({"station": stations.rows(station), **dates._asdict()}), list(names)
-        )
+        _, first, station = np.unique(stations.texts, return_index=True, return_inverse=True)
+        names = [as_text(stations.values[place]) for place in first]
+        return cls(pd.DataFrame({"station": stations.rows(station), **dates._asdict()}), names)
 
 
 def _values(table: Table, field: str, variable: str) -> np.ndarray:

@@ -48,9 +48,7 @@ def _forest(data: Scaled, options: Options, feedback: Feedback) -> Fitted:
     ]
     voted = sum(votes) > 0
     out_of_bag = sum(sums)[voted] / sum(votes)[voted]
-    return Fitted(
-        data.regressor(Trees.join(trees, 0.0, 1 / count, predict), data.y[voted] - out_of_bag)
-    )
+    return Fitted(data.regressor(Trees.join(trees, 0.0, 1 / count, predict), out_of_bag))
 
 
 def _grow(

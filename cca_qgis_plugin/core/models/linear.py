@@ -19,4 +19,4 @@ def fit(samples: Sequence[Sample], options: Options, feedback: Feedback) -> Iter
         # Both sides are centred, so the intercept is 0.
         slopes = np.linalg.lstsq(data.x, data.y, rcond=1e-10)[0]
         line = Network([slopes[:, None]], [np.zeros(1)])
-        yield Fitted(data.regressor(line, data.y - line(data.x)))
+        yield Fitted(data.regressor(line, line(data.x)))

@@ -44,6 +44,15 @@ def _one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
+def _product(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
+    """a @ b for each network.
+
+    The spare row keeps torch from calling MKL's batched routine. In the QGIS desktop that name
+    can resolve to OpenBLAS's routine instead, which crashes the program.
+    """
+    return torch.bmm(a, b, out=torch.empty(len(a), a.shape[1] + 1, b.shape[2])[:, :-1])
+
+
 class _Stack:
     """Networks of one shape, each a row of `parameters`."""
 
@@ -54,7 +63,7 @@ class _Stack:
         limits = np.repeat(np.repeat(widths[:-1], 2) ** -0.5, self._sizes)  # as torch.nn.Linear
         start = np.random.default_rng(options.seed).uniform(-limits, limits)
         self.parameters = torch.tensor(start, dtype=torch.float32).repeat(count, 1)
-        self._layers = [part.requires_grad_() for part in self._split(self.parameters.detach())]
+        self._layers = self._split(self.parameters)
         self._rate, self._decay = (
             options.settings[f"NN_{n}"] for n in ("LEARNING_RATE", "WEIGHT_DECAY")
         )
@@ -70,20 +79,31 @@ class _Stack:
             for p, shape in zip(parameters.split(self._sizes, 1), self._shapes)
         ]
 
-    def __call__(self, x: torch.Tensor) -> torch.Tensor:
+    def _activations(self, x: torch.Tensor) -> list[torch.Tensor]:
         w1, b1, w2, b2, w3, b3 = self._layers
-        return b3.baddbmm(b2.baddbmm(b1.baddbmm(x, w1).relu(), w2).relu(), w3).squeeze(2)
+        first = _product(x, w1).add_(b1).relu_()
+        second = _product(first, w2).add_(b2).relu_()
+        return [x, first, second, _product(second, w3).add_(b3)]
+
+    def __call__(self, x: torch.Tensor) -> torch.Tensor:
+        return self._activations(x)[-1].squeeze(2)
+
+    def _gradient(self, x: torch.Tensor, y: torch.Tensor, share: torch.Tensor) -> torch.Tensor:
+        """Backpropagation, written out because autograd's products would not be `_product`."""
+        *inputs, output = self._activations(x)
+        slope, parts = (2 * share * (output.squeeze(2) - y)).unsqueeze(2), []
+        for layer in (2, 1, 0):
+            parts += [slope.sum(1), _product(inputs[layer].mT, slope).flatten(1)]
+            if layer:
+                slope = _product(slope, self._layers[2 * layer].mT).mul_(inputs[layer].sign())
+        return torch.cat(parts[::-1], 1)
 
     def step(self, x: torch.Tensor, y: torch.Tensor, share: torch.Tensor) -> None:
         """Adam (Kingma and Ba 2015) on mean squared error.
 
         torch.optim.Adam would also move a network that has run out of batches in this epoch.
         """
-        output = self(x)
-        parts = torch.autograd.grad(output, self._layers, 2 * share * (output.detach() - y))
-        gradient = torch.cat([part.flatten(1) for part in parts], 1).add_(
-            self.parameters, alpha=self._decay
-        )
+        gradient = self._gradient(x, y, share).add_(self.parameters, alpha=self._decay)
         active = share[:, :1].sign()
         self._steps += active
         self._mean.lerp_(gradient, 0.1 * active)
@@ -137,10 +157,8 @@ def _train(
         for x, y, share in zip(*(part.split(batch, 1) for part in _tensors(data, order, batch))):
             feedback.check()
             stack.step(x, y, share)
-        with torch.no_grad():
-            errors = torch.stack(
-                [((stack(x) - y) ** 2 * w).sum(1).sqrt() for x, y, w in scored], 1
-            ).numpy()
+        squares = [((stack(x) - y) ** 2 * share).sum(1) for x, y, share in scored]
+        errors = torch.stack(squares, 1).sqrt().numpy()
         improved = running & (errors[:, 1] < lowest)
         best[improved], lowest[improved] = stack.parameters[improved], errors[improved, 1]
         waited, epochs = np.where(improved, 0, waited + 1), epochs + running

@@ -43,19 +43,21 @@ class Scaled:
         order = np.random.default_rng(options.seed).permutation(len(sample))
         self.held_back, self.kept = np.split(order, [max(round(HELD_BACK * len(order)), 1)])
 
-    def regressor(self, function: Function, residuals: np.ndarray) -> Regressor:
-        """Wrap a fitted function. `residuals` must come from rows that it has not overfitted.
+    def regressor(self, function: Function, honest: np.ndarray) -> Regressor:
+        """Wrap a fitted function. `honest` are its predictions for rows it has not overfitted.
 
-        Undoing a log gives a median, so Duan's (1983) smearing factor restores the mean.
+        Undoing a log gives a median. The ratio of the observed mean to the predicted one restores
+        the mean (Snowdon 1991). A few rows tell the predictions' spread better than their level,
+        so they are first centred, as the target is.
         """
         smear, highest = 1.0, np.finfo(float).max
         if self._target.logged[0]:
-            centred = residuals - residuals.mean() if len(residuals) else np.zeros(1)
-            smear = float(np.exp(centred * self._target.sd[0]).mean())
+            centred, sd = honest - honest.mean() if len(honest) else np.zeros(1), self._target.sd[0]
+            smear = float(np.exp(self.y * sd).mean() / np.exp(centred * sd).mean())
             highest = self.y.max() + np.ptp(self.y)
         return Regressor(
             self._inputs, self._target, function, smear, float(highest), self._never_negative
         )
 
     def stopped_early(self, function: Function) -> Regressor:
-        return self.regressor(function, self.y[self.held_back] - function(self.x[self.held_back]))
+        return self.regressor(function, function(self.x[self.held_back]))

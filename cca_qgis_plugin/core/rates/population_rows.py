@@ -86,20 +86,15 @@ def read_population_rows(
 def _lengthen(table: Table, fields: PopulationFields) -> tuple[Table, PopulationFields]:
     """One row for each cell of the age columns. Rows keep their number in the wide table."""
     sexes, ages = zip(*map(split_header, fields.wide))
-    long = table.frame.drop(columns=list(fields.wide)).iloc[
-        np.tile(np.arange(len(table)), len(ages))
-    ]
-    column = np.repeat(np.arange(len(ages)), len(table))
-    fields = replace(fields, age=tr("(age columns)"), count=tr("(counts)"))
-    added = {
-        fields.age: pd.Categorical(ages)[column],
-        fields.count: np.concatenate([read_counts(table, name) for name in fields.wide]),
-    }
+    column, row = np.divmod(np.arange(len(ages) * len(table)), len(table))
+    long = table.frame.drop(columns=list(fields.wide)).iloc[row]
+    counts = np.concatenate([read_counts(table, name) for name in fields.wide])
+    fields = replace(fields, wide=(), age=tr("(age columns)"), count=tr("(counts)"))
+    added = {fields.age: pd.Categorical(ages)[column], fields.count: counts}
     if set(sexes) != {BOTH}:
         fields = replace(fields, sex=tr("(sex in headers)"), male="", female="")
-        added[fields.sex] = pd.Categorical([("male", "female", "", "both")[s] for s in sexes])[
-            column
-        ]
+        words = [("male", "female", "", "both")[sex] for sex in sexes]
+        added[fields.sex] = pd.Categorical(words)[column]
     return replace(table, frame=long.assign(**added)), fields
 
 

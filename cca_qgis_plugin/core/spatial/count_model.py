@@ -59,9 +59,9 @@ def fit_counts(
     widths = [columns.shape[1] for columns in blocks]
 
     design = np.column_stack([np.ones(len(cases)), *blocks])
-    block = np.append(
-        FIXED, np.unique(np.repeat(range(len(blocks)), widths), return_inverse=True)[1]
-    )
+    # The curves share one variance: few districts cannot tell how much each bends on its own.
+    variances = [0, 1, *[2] * x.shape[1], *range(3, len(blocks) - x.shape[1] + 1)]
+    block = np.append(FIXED, np.unique(np.repeat(variances, widths), return_inverse=True)[1])
     fit = fit_poisson(design, block, cases, expected, feedback)
 
     slopes, effects, *weights = np.split(fit.coefficients[1:], np.cumsum(widths)[:-1])

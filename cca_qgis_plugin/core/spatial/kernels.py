@@ -19,9 +19,10 @@ class Kernel:
     reach: float
 
     def at(self, points: np.ndarray) -> np.ndarray:
-        """The Matérn 3/2 correlation of each point with each knot."""
-        scaled = cdist(points, self.knots) * (np.sqrt(3) / self.reach)
-        return (1 + scaled) * np.exp(-scaled)
+        """The squared-exponential correlation of each point with each knot."""
+        exponent = cdist(points, self.knots, "sqeuclidean") * (-0.5 / self.reach**2)
+        # Exact zeros far away: products of tiny numbers underflow, which processors do slowly.
+        return np.exp(exponent, out=np.zeros(exponent.shape), where=exponent > -30)
 
     def whitening(self) -> np.ndarray:
         """Turns `at` into columns with independent coefficients (Banerjee et al. 2008)."""
@@ -38,11 +39,11 @@ def curve_kernel(values: np.ndarray) -> Kernel:
 
 def surface_kernels(places: np.ndarray) -> list[Kernel]:
     """A broad, a middling and a fine scale, whose variances the data then weigh."""
-    finest = min(len(places) // 3, _MOST_KNOTS) if len(places) > 300 else min(len(places), 100)
+    finest = min(max(len(places) // 2, 100), len(places), _MOST_KNOTS)
     kernels = []
-    for count in (finest // 12, finest // 3, finest):
+    for count in (finest // 16, finest // 4, finest):
         knots = kmeans(places, count, rounds=4)[0] if count > 2 else places[:0]
         if len(knots) > 2:
             spacing = np.median(KDTree(knots).query(knots, 2)[0][:, 1])
-            kernels.append(Kernel(knots, float(1.5 * spacing)))
+            kernels.append(Kernel(knots, float(1.4 * spacing)))
     return kernels

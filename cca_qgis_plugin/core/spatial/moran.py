@@ -29,10 +29,10 @@ def _row_standardised(neighbours: sparse.csr_array) -> sparse.csr_array:
 
 def global_moran(values: np.ndarray, neighbours: sparse.csr_array) -> Moran:
     """I and its one-sided p under randomisation (Cliff and Ord 1981). Islands are not in n."""
-    weights, z = _row_standardised(neighbours), values - values.mean()
     n = float((neighbours.sum(axis=1) > 0).sum())  # with these weights, also their sum
-    if n < 4 or not z.any():
+    if n < 4 or not np.ptp(values):
         return Moran(np.nan, np.nan)
+    weights, z = _row_standardised(neighbours), values - values.mean()
     i = z @ (weights @ z) / (z @ z)
     s1 = (weights + weights.T).power(2).sum() / 2
     s2 = ((weights.sum(axis=0) + weights.sum(axis=1)) ** 2).sum()

@@ -31,6 +31,7 @@ _FILLER = re.compile(
     r"พ\.? ?ศ\.?|ค\.? ?ศ\.?|\bb\.?e\b\.?|(?<=\d)(st|nd|rd|th)\b"
     r"|^(mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 )
+_SERIAL = re.compile(r"(?!9{5})(\d{5}|\d{4}(1[3-9]|[2-8]\d|9[0-8]))([.,]\d+)?")
 _WORD = re.compile(r"[a-z\u0e01-\u0e4e][a-z\u0e01-\u0e4e.]*")
 
 
@@ -62,7 +63,7 @@ def parse_dates(column: Column, year_only: bool = False) -> Dates:
     """Read a column of dates. With `year_only`, the order of day and month need not be clear."""
     texts = [_FILLER.sub("", _TIME.sub("", text)).strip(" ,") for text in column.texts]
     # A Buddhist date typed into Excel is a six-digit serial number, like yyyyMM.
-    serials = any(re.fullmatch(r"\d{5}|\d{4}(1[3-9]|[2-8]\d|9[0-8])", text) for text in texts)
+    serials = any(_SERIAL.fullmatch(text) for text in texts)
     both = [_readings(text, serials) for text in texts]
     column.refuse(
         [first is None and second is None for first, second in both],
@@ -101,7 +102,7 @@ def _readings(text: str, serials: bool) -> tuple[Reading, Reading]:
     """The date read day first and month first. They differ only for the likes of 1/2/2016."""
     if text in MISSING or re.fullmatch(r"[0/ .-]+|9{4}[9/ .-]*|99/99/9999", text):
         return _UNKNOWN, _UNKNOWN
-    compact = re.fullmatch(r"(\d{1,8})(\.\d+)?", text, re.ASCII)
+    compact = re.fullmatch(r"(\d{1,8})([.,]\d+)?", text, re.ASCII)
     if compact and not re.fullmatch(r"\d{1,2}\.\d{4}", text):
         return _compact(compact.group(1), serials)
     parts = re.findall(r"\d+", text, re.ASCII)

@@ -1,0 +1,1 @@
+"""Measurements of speed and accuracy. Run them through the Makefile."""

@@ -1,0 +1,118 @@
+"""Drive the real QGIS desktop from a script that it runs with `qgis --code`.
+
+A scenario is a generator. It yields a condition to wait for, or a number of milliseconds.
+"""
+
+import os
+import runpy
+import sys
+import time
+import traceback
+
+from .headless import ROOT, sample_parameters
+
+
+def launch(profile, scenario, *wrapper):
+    """Run `module:function` in a desktop with the plugin on, and return what it printed."""
+    module, function = scenario.split(":")
+    script = profile.folder / "scenario.py"
+    script.write_text(
+        f"import sys; sys.path.insert(0, {str(ROOT)!r})\n"
+        f"import tools.desktop, {module}\ntools.desktop.play({module}.{function})\n"
+    )
+    profile.environment["QT_QPA_PLATFORM"] = "xcb"
+    settings = profile.folder / "defaults.ini"  # no news feed or update check: no network
+    settings.write_text(
+        "[core]\nNewsFeed\\httpsfeedqgisorg\\disabled=true\n[app]\nnews-feed\\items\\httpsfeedqgisorg\\disabled=true\n"
+    )
+    options = [
+        "--nologo",
+        "--noversioncheck",
+        "--globalsettingsfile",
+        settings,
+        "--profiles-path",
+        profile.folder,
+    ]
+    return profile.call(*wrapper, "qgis", *options, "--code", script)
+
+
+def play(scenario):
+    from qgis.PyQt.QtCore import QTimer
+
+    def steps():
+        yield 500
+        runpy.run_path(str(ROOT / "tools/enable_plugin.py"))
+        yield from scenario()
+
+    def advance(ready=lambda: True, since=0.0):
+        if not ready():
+            assert time.monotonic() - since < 120, "timed out"
+            QTimer.singleShot(50, lambda: advance(ready, since))
+            return
+        try:
+            wait = next(running)
+        except StopIteration:
+            leave("scenario passed", 0)
+        if callable(wait):
+            advance(wait, time.monotonic())
+        else:
+            QTimer.singleShot(wait, advance)
+
+    def leave(message, status):
+        os.write(1, f"{message}\n".encode())
+        os._exit(status)
+
+    # Any Python error ends the run, where QGIS would wait at a message box.
+    sys.excepthook = lambda *error: leave("".join(traceback.format_exception(*error)), 1)
+    running = steps()
+    advance()
+
+
+def plugin():
+    import qgis.utils
+
+    return qgis.utils.plugins["cca_incidence"]
+
+
+def layer_named(start):
+    from qgis.core import QgsProject
+
+    return next(
+        layer
+        for layer in QgsProject.instance().mapLayers().values()
+        if layer.name().startswith(start)
+    )
+
+
+def open_sample(folder):
+    import processing
+    from qgis.utils import iface
+
+    iface.addProject(processing.run("cca:sampledata", {"FOLDER": str(folder)})["PROJECT"])
+
+
+def study_dialog(**more):
+    """The toolbox's dialog, with only the layers and years chosen: fields must fill themselves."""
+    import processing
+
+    layers = {
+        "INPUT": "districts",
+        "RASTER": "elevation",
+        "STATIONS": "stations",
+        "CASES": "cases",
+        "POPULATION": "population",
+    }
+    dialog = processing.createAlgorithmDialog("cca:study")
+    dialog.show()
+    chosen = {name: layer_named(start).id() for name, start in layers.items()}
+    chosen["WATER"] = [layer_named(start).id() for start in ("rivers", "lakes")]
+    years = {name: sample_parameters("")[name] for name in ("START_YEAR", "END_YEAR")}
+    dialog.setParameters(chosen | years | more)
+    return dialog
+
+
+def point_in(view, row):
+    """Where a district's dot is, on the canvas of its plot."""
+    from qgis.PyQt.QtCore import QPointF
+
+    return view.getViewWidget().mapFromScene(view.mapViewToScene(QPointF(*view.points[row])))
