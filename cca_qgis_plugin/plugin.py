@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -38,7 +39,14 @@ class Plugin:
     def unload(self) -> None:
         if self.desktop:
             self.desktop.remove()
+            _forget_modules()
         if self._provider is not None:
             QgsApplication.processingRegistry().removeProvider("cca")
         installer.deactivate()
         self._provider = self.desktop = None
+
+
+def _forget_modules() -> None:
+    """QGIS forgets only modules that an import statement named, and learners load by name."""
+    for name in [name for name in sys.modules if name.startswith(f"{__package__}.")]:
+        del sys.modules[name]

@@ -9,7 +9,6 @@ from qgis.core import (
     Qgis,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
-    QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
@@ -17,11 +16,10 @@ from qgis.core import (
     QgsProcessingParameterNumber,
     QgsProcessingParameterString,
 )
+from qgis.core import QgsProcessingParameterDefinition as Definition
 
 from ..cca_qgis_plugin.core.i18n import tr
 from ..cca_qgis_plugin.layers.formats import is_table_file
-
-Definition = QgsProcessingParameterDefinition
 
 
 def districts() -> Definition:

@@ -103,7 +103,7 @@ class Run:
     def vector_layers(self, name: str) -> list[QgsVectorLayer]:
         """QGIS silently drops a layer that it cannot open, and reads one layer of a file."""
         values = self._parameters[name]
-        layers = []
+        layers: list[QgsVectorLayer] = []
         for value in values if isinstance(values, list) else [values]:
             found = self._algorithm.parameterAsLayerList({name: [value]}, name, self.context)
             if not found or not all(isinstance(f, QgsVectorLayer) and f.isSpatial() for f in found):

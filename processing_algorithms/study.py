@@ -27,14 +27,14 @@ class StudyModel(QgsProcessingModelAlgorithm):
         self._take_labels_from_steps()
 
     def _take_labels_from_steps(self) -> None:
-        # A model names an output after its label, so the file's labels are the ids.
+        # A model makes an output's id from its description, so the file's descriptions are ids.
         for step in self.childAlgorithms().values():
             algorithm = step.algorithm()
             if algorithm is None:  # while the provider is still loading
                 continue
-            for name, output in step.modelOutputs().items():
+            for output in step.modelOutputs().values():
                 label = algorithm.parameterDefinition(output.childOutputName()).description()
-                self.parameterDefinition(name).setDescription(label)
+                self.parameterDefinition(output.description()).setDescription(label)
             for name in step.parameterSources():
                 if self.parameterDefinition(name) and name != "INPUT":
                     self.parameterDefinition(name).setDescription(

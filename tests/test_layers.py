@@ -186,6 +186,19 @@ def test_the_study_never_overwrites_another_steps_input(sample):
     assert (sample / "districts.gpkg").read_bytes() == before
 
 
+def test_a_second_run_never_reads_the_first_runs_rows(sample, tmp_path):
+    parameters = sample_parameters(sample) | {"MODELS": [0], "rates": str(tmp_path / "rates.gpkg")}
+    first = to_frame(run("study", **parameters)["predictions"])
+    still_open = QgsVectorLayer(parameters["rates"], "earlier")
+    close(to_frame(still_open)["asr"], first["observed"])
+    second = to_frame(run("study", **parameters, STANDARD=3)["predictions"])
+    assert second["observed"].mean() > 1.5 * first["observed"].mean()
+    QgsProject.instance().addMapLayer(still_open)
+    with refused("open in the project as 'earlier'"):
+        run("study", **parameters)
+    QgsProject.instance().clear()
+
+
 def test_a_failed_run_leaves_nothing_and_spares_earlier_files(train, tmp_path):
     (tmp_path / "m.ccamodel").write_text("earlier")
     (tmp_path / "r.html").mkdir()
@@ -240,10 +253,10 @@ def test_cancelling_writes_nothing(sample, train, tmp_path, step):
 def test_the_sample_is_a_believable_study(sample, tmp_path):
     rates = output("asr", **sample_parameters(sample))
     assert dict(rates["region"].value_counts()) == {
-        "Northeast": 199,
-        "South": 131,
-        "Central": 124,
-        "North": 100,
+        "Synthetic Northeast": 199,
+        "Synthetic South": 131,
+        "Synthetic Central": 124,
+        "Synthetic North": 100,
     }
     assert 6200 < rates["cases"].sum() < 6600
     assert shapely.is_valid(to_frame(sample / "districts.gpkg", geometry=True)["geometry"]).all()

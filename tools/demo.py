@@ -70,9 +70,7 @@ def save_project(inputs, outputs, folder, title):
 
 
 def export(layout, path):
-    settings = QgsLayoutExporter.ImageExportSettings()
-    settings.dpi = 130
-    assert QgsLayoutExporter(layout).exportToImage(str(path), settings) == 0
+    assert QgsLayoutExporter(layout).renderPageToImage(0, dpi=130).save(str(path))
 
 
 def print_layout(project, layers, title, map_height=92):

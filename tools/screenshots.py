@@ -13,7 +13,7 @@ IMAGES = Path(os.environ.get("CCA_IMAGES", ROOT / "docs/images"))
 
 def tutorial():
     from qgis.core import QgsProject
-    from qgis.PyQt.QtWidgets import QApplication
+    from qgis.PyQt.QtWidgets import QApplication, QDockWidget
     from qgis.utils import iface
 
     def save(widget, name):
@@ -40,8 +40,11 @@ def tutorial():
         if tab < 2 or "CCA_IMAGES" in os.environ:
             save(dialog, name)
     dialog.close()
-    iface.messageBar().clearWidgets()
+    desktop.layer_named("Predicted").removeSelection()
+    for dock in iface.mainWindow().findChildren(QDockWidget):
+        dock.setVisible(dock.objectName() == "Layers")
     iface.layerTreeView().collapseAllNodes()
+    QgsProject.instance().layerTreeRoot().findGroups()[0].setExpanded(True)
     QgsProject.instance().layerTreeRoot().findLayer(desktop.layer_named("Predicted")).setExpanded(
         True
     )

@@ -18,7 +18,7 @@ from qgis.PyQt.QtGui import QColor
 PREDICTORS = ["elev_mean", "water_km", "rain_mm", "temp_c", "pop_dens"]
 COUNTS = {"PREDICTORS": PREDICTORS, "CASES_FIELD": "cases", "EXPECTED_FIELD": "expected"}
 REQUIRED = ("RAIN_FIELD", "TEMP_FIELD", "START_YEAR", "END_YEAR")
-WIDTH, ROW, STEP_WIDTH = 250, 44, 220
+WIDTH, ROW, STEP_WIDTH = 250, 64, 220
 
 
 class Step(NamedTuple):
@@ -66,6 +66,12 @@ STEPS = (
         COUNTS | {"TARGET": "asr", "SE_FIELD": "asr_se"},
     ),
 )
+LAYER_ORDER = (  # from the top
+    *(("train", name) for name in ("PREDICTIONS", "OBSERVED", "RESIDUALS")),
+    *((step, "OUTPUT") for step in ("smoothrates", "asr")),
+    *(("train", name) for name in ("METRICS", "IMPORTANCE")),
+    *(("asr", name) for name in ("SUMMARY", "EXCLUDED")),
+)
 FIRST = "INPUT AREA_FIELD REGION START_YEAR END_YEAR".split()
 
 
@@ -80,6 +86,8 @@ def build():
         left += step.columns * WIDTH + 40
     names = [name for step in STEPS for name in step.inputs.split()]
     model.setParameterOrder(list(dict.fromkeys(FIRST + names)))
+    model.setOutputOrder([f"{step}:{own}" for step, own in reversed(LAYER_ORDER)])
+    model.setOutputGroup("Study results")
     model.updateDestinationParameters()
     return model
 
@@ -102,7 +110,7 @@ def _add_step(model, step, algorithm, left):
     child = QgsProcessingModelChildAlgorithm(algorithm.id())
     child.setChildId(step.id)
     child.setDescription(algorithm.displayName())
-    x, y = left + WIDTH * step.columns / 2, 600
+    x, y = left + WIDTH * step.columns / 2, 800
     child.setPosition(QPointF(x, y))
     child.setSize(QSizeF(STEP_WIDTH, 40))
     sources = {name: Source.fromModelParameter(name) for name in step.inputs.split()}
@@ -115,13 +123,15 @@ def _add_step(model, step, algorithm, left):
         child.addParameterSources(name, [source])
     outputs = {}
     for row, (name, own) in enumerate(step.outputs.items()):
-        outputs[name] = QgsProcessingModelOutput(name, name)
-        outputs[name].setChildId(step.id)
-        outputs[name].setChildOutputName(own)
+        # QGIS titles the layer by the output's name, and makes the parameter id of its description.
+        title = algorithm.parameterDefinition(own).description()
+        output = outputs[title] = QgsProcessingModelOutput(title, name)
+        output.setChildId(step.id)
+        output.setChildOutputName(own)
         if own == "OUTPUT":  # so that a script need name only the outputs it wants
-            outputs[name].setDefaultValue("TEMPORARY_OUTPUT")
-        outputs[name].setSize(QSizeF(150, 30))
-        outputs[name].setPosition(QPointF(x + 35, y + 80 + 38 * row))
+            output.setDefaultValue("TEMPORARY_OUTPUT")
+        output.setSize(QSizeF(150, 30))
+        output.setPosition(QPointF(x + 35, y + 80 + 38 * row))
     child.setModelOutputs(outputs)
     model.addChildAlgorithm(child)
 
@@ -130,6 +140,6 @@ def _add_box(model, step, algorithm, left):
     box = QgsProcessingModelGroupBox(f"{STEPS.index(step) + 1}. {algorithm.displayName()}")
     colours = {"covariates": "#d9ead3", "rates": "#fff2cc", "models": "#d0e0f3"}
     box.setColor(QColor(colours[algorithm.groupId()]))
-    box.setSize(QSizeF(step.columns * WIDTH + 20, 920))
-    box.setPosition(QPointF(left + step.columns * WIDTH / 2, 490))
+    box.setSize(QSizeF(step.columns * WIDTH + 20, 1120))
+    box.setPosition(QPointF(left + step.columns * WIDTH / 2, 590))
     model.addGroupBox(box)

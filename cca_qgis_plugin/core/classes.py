@@ -22,6 +22,7 @@ CATEGORIES = (
     "#7f7f7f",
 )
 NO_DATA = "#bdbdbd"
+SELECTED = "#00e5ff"  # QGIS's yellow would pass for a low rate
 
 
 class Class(NamedTuple):

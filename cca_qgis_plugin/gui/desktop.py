@@ -16,6 +16,7 @@ from ..core.i18n import tr
 from ..core.libraries import PYQTGRAPH, MissingLibrary, require
 from ..events import events
 from .libraries import offer_libraries
+from .modeler_fields import offer_fields
 
 if TYPE_CHECKING:
     from ..core.models.evaluation import Evaluation
@@ -51,6 +52,7 @@ class Desktop(QObject):
             (events.evaluated, self._remember),
             (history.entryAdded, self._run_began),
             (history.entryUpdated, self._run_ended),
+            (QgsApplication.instance().focusChanged, offer_fields),
         ]
         for signal, slot in self._connections:
             signal.connect(slot)  # queued when it comes from a worker thread

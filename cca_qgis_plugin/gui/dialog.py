@@ -51,6 +51,7 @@ class EvaluationDialog(QDialog):
         self.messages, self.tabs, self.layers = QgsMessageBar(), QTabWidget(), QgsMapLayerComboBox()
         self.layers.setFilters(Qgis.LayerFilter.PolygonLayer)
         self.layers.setAllowEmptyLayer(True)
+        self.layers.setMinimumWidth(240)
         self.layers.layerChanged.connect(self._link_layer)
         self._linked = QLabel()
         hint = rich_label(

@@ -22,7 +22,7 @@ class _DistrictPage(Page):
         super().__init__(evaluation, link)
         self.views: dict[str, LinkedView] = {}
         self.scheme = self.add_scheme_choice()
-        regions = {None: tr("All regions"), **{name: name for name in evaluation.regions}}
+        regions = {name: name or tr("All regions") for name in [None, *evaluation.regions]}
         self.region = self.add_choice(tr("Region"), regions, None)
         link.changed.connect(self._light_up)
 

@@ -13,7 +13,7 @@ from qgis.PyQt.QtWidgets import QApplication, QLabel, QToolTip
 
 import pyqtgraph as pg  # isort: skip
 
-from ..core.classes import number
+from ..core.classes import SELECTED, number
 from ..core.i18n import tr
 from .map_link import MapLink
 
@@ -82,17 +82,18 @@ def name_rows(plot: pg.PlotItem, names: Sequence[str]) -> None:
     plot.getAxis("left").setTicks([list(enumerate(names))])
 
 
-def add_intervals(
-    plot: pg.PlotItem,
-    rows: np.ndarray,
-    value: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
-    colour: str,
-) -> None:
-    ends = np.column_stack([low, high]).ravel()
-    plot.plot(ends, np.repeat(rows, 2), connect="pairs", pen=pg.mkPen(colour, width=2))
-    plot.plot(value, rows, pen=None, symbol="o", symbolSize=8, symbolBrush=colour, symbolPen=None)
+def add_interval(plot: pg.PlotItem, row: int, values: Sequence[float], colour: str) -> None:
+    """`values` are an estimate and its two limits."""
+    value, *limits = values
+    plot.plot(limits, [row, row], pen=pg.mkPen(colour, width=2))
+    plot.plot(
+        [value], [row], pen=None, symbol="o", symbolSize=8, symbolBrush=colour, symbolPen=None
+    )
+
+
+class _Dots(pg.ScatterPlotItem):
+    def mouseClickEvent(self, event: Any) -> None:
+        event.ignore()  # so that the click reaches the view
 
 
 class LinkedView(pg.ViewBox):
@@ -102,7 +103,7 @@ class LinkedView(pg.ViewBox):
         super().__init__(enableMenu=False)
         self._link, self._names, self.points = link, names, np.column_stack([x, y])
         self._shown = np.isfinite(self.points).all(axis=1)
-        self.highlight = pg.ScatterPlotItem(size=11, brush=pg.mkBrush("#ffff00"), pen=pg.mkPen("k"))
+        self.highlight = _Dots(size=10, brush=pg.mkBrush(SELECTED), pen=pg.mkPen("k"))
         self.highlight.setZValue(10)
         self.addItem(self.highlight, ignoreBounds=True)
         self.setAcceptHoverEvents(True)
@@ -113,7 +114,7 @@ class LinkedView(pg.ViewBox):
             colour = QColor(name)
             colour.setAlpha(170)
             x, y = self.points[self._shown & (colours == name)].T
-            self.addItem(pg.ScatterPlotItem(x, y, size=size, brush=colour, pen=None))
+            self.addItem(_Dots(x, y, size=size, brush=colour, pen=None))
         self.light_up()
 
     def light_up(self) -> None:

@@ -22,7 +22,7 @@ from ..core.models.evaluation import Evaluation
 from ..core.models.verdict import NOT_CAUSE, findings
 from .map_link import MapLink
 from .page import Page
-from .plots import add_intervals, dashed, ink, legend, name_rows, pg, rich_label
+from .plots import add_interval, dashed, ink, legend, name_rows, pg, rich_label
 
 _MARKS = {True: ("✔", "#009e73"), False: ("✘", "#d55e00"), None: ("●", "#888888")}
 
@@ -67,7 +67,7 @@ class VerdictPage(Page):
         edge = high + 0.28 * (high - low)
         plot.setXRange(low, edge, padding=0)
         for row, (model, values) in enumerate(scores.iterrows()):
-            add_intervals(plot, np.array([row]), *values.to_numpy()[:, None], colours[model])
+            add_interval(plot, row, values.tolist(), colours[model])
             text = pg.TextItem(
                 f"{values[score]:.2f}" if score == "r2" else number(values[score]),
                 ink(),
@@ -105,7 +105,7 @@ class ComparisonPage(Page):
         plot.addLine(x=0, pen=dashed())
         plot.setXRange(*padded_range(np.append(gains[["gain", "low", "high"]].to_numpy(), 0)))
         for row, (other, gain) in enumerate(gains[["gain", "low", "high"]].iterrows()):
-            add_intervals(plot, np.array([row]), *gain.to_numpy()[:, None], colours[other])
+            add_interval(plot, row, gain.tolist(), colours[other])
 
     def table(self) -> pd.DataFrame:
         return self.evaluation.gains(
@@ -128,18 +128,13 @@ class ImportancePage(Page):
             0, 1, self.model.currentText(), tr("Rise in RMSE when shuffled"), ""
         )
         name_rows(plot, [self.evaluation.label(name) for name in table["predictor"]])
-        rows, value, sd = (
-            np.arange(len(table)),
-            table["importance"].to_numpy(),
-            table["sd"].to_numpy(),
-        )
         plot.addLine(x=0, pen=dashed())
-        add_intervals(
-            plot, rows, value, value - sd, value + sd, model_colours()[self.model.currentData()]
-        )
+        colour = model_colours()[self.model.currentData()]
+        for row, (value, sd) in enumerate(zip(table["importance"], table["sd"])):
+            add_interval(plot, row, (value, value - sd, value + sd), colour)
         plot.plot(
             table["in_sample"].to_numpy(),
-            rows + 0.2,
+            np.arange(len(table)) + 0.2,
             pen=None,
             symbol="o",
             symbolSize=8,

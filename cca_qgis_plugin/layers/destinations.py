@@ -102,4 +102,20 @@ def refuse_overwriting(
                         path=location.path,
                     )
                 )
+        _refuse_open_layer(location, context)
         taken.append((definition.name(), location))
+
+
+def _refuse_open_layer(location: Location, context: QgsProcessingContext) -> None:
+    """QGIS would go on showing the old rows, and would hand them to the next step of a model."""
+    layers = context.project().mapLayers().values() if location.path and context.project() else []
+    for layer in layers:
+        if location.overlaps(_source_of(layer, context)):
+            raise InputError(
+                tr(
+                    "'{path}' is open in the project as '{layer}'. Remove that layer, or choose "
+                    "another file.",
+                    path=location.path,
+                    layer=layer.name(),
+                )
+            )

@@ -111,7 +111,8 @@ class Districts:
 
     def texts(self, name: str) -> pd.Series:
         """A field as labels. Spellings that differ only in case or spacing become the first."""
-        column, spelling = self.table(name).column(name), {"": None}
+        column = self.table(name).column(name)
+        spelling: dict[str, str | None] = {"": None}
         labels = [
             spelling.setdefault(text, as_text(value))
             for value, text in zip(column.values, column.texts)

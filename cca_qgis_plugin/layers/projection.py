@@ -124,4 +124,4 @@ def from_lonlat(
     long = shapely.length(polygons) > _LONGEST_EDGE_METRES / 111_000
     dense[long] = shapely.segmentize(polygons[long], _LONGEST_EDGE_METRES / 111_000)
     moved = shapely.transform(dense, lambda points: transform_points(points, WGS84, crs, context))
-    return np.where(np.isfinite(shapely.bounds(moved)).all(axis=1), moved, None)
+    return np.where(np.isfinite(shapely.bounds(moved)).all(axis=1), moved, np.array(None))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from ..core.errors import MAX_PREDICTORS, MAX_REGIONS, check_limit
 from ..core.i18n import tr
@@ -23,9 +24,11 @@ def read_sample(
 ) -> tuple[Sample, list[str]]:
     """Every district, and the names of the regions. An empty field name gives NaN."""
     check_limit(len(predictors), MAX_PREDICTORS, districts.name, tr("predictors"))
-    names, numbers = [], np.full(len(districts), -1)
+    names: list[str] = []
+    numbers = np.full(len(districts), -1)
     if region:
-        names, numbers = np.unique(region_names(districts.texts(region)), return_inverse=True)
+        numbers, found = pd.factorize(region_names(districts.texts(region)), sort=True)
+        names = list(found)
         check_limit(len(names), MAX_REGIONS, districts.name, tr("regions"))
     sample = Sample(
         districts.matrix(predictors),
@@ -35,7 +38,7 @@ def read_sample(
         _counts(districts, cases),
         _counts(districts, expected),
     )
-    return sample, list(names)
+    return sample, names
 
 
 def _counts(districts: Districts, name: str) -> np.ndarray:

@@ -112,6 +112,7 @@ def finish(
     if layer is None and _CHECKED_FORMATS.search(destination):
         options = QgsVectorLayer.LayerOptions(context.transformContext(), loadDefaultStyle=False)
         layer = QgsVectorLayer(destination, "", "ogr", options)
+        layer.reload()  # drops connections that still read the file which this one replaced
         if new.rows and (not layer.isValid() or 0 <= layer.featureCount() < len(new.rows)):
             raise _write_error(destination, tr("rows are missing"))
     dress = _dressing(new.fields, style)

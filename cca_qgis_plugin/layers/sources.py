@@ -82,7 +82,7 @@ def shapes_of(features: Sequence[QgsFeature]) -> np.ndarray:
     wkb = np.array([_flat_wkb(feature.geometry()) for feature in features], object)
     shapes = shapely.from_wkb(wkb, on_invalid="ignore")
     # GEOS rejects an unclosed ring or a line of one point, which QGIS can mend.
-    for place in np.flatnonzero(shapely.is_missing(shapes) & wkb.astype(bool)):
+    for place in np.flatnonzero(shapely.is_missing(shapes) & wkb.astype(bool)).tolist():
         shapes[place] = shapely.from_wkb(
             _flat_wkb(features[place].geometry().makeValid()), on_invalid="ignore"
         )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from qgis.core import (
+    Qgis,
     QgsExpression,
     QgsFillSymbol,
     QgsLinePatternFillSymbolLayer,
@@ -16,7 +17,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
-from ..core.classes import NO_DATA, Class, diverging_classes, sequential_classes
+from ..core.classes import NO_DATA, SELECTED, Class, diverging_classes, sequential_classes
 from ..core.i18n import tr
 from ..core.spatial import moran
 
@@ -104,6 +105,9 @@ def _style(rules: list[Rule], field: str, name_field: str, hatch: Hatch | None) 
             )
         layer.setRenderer(QgsRuleBasedRenderer(root))
         layer.setMapTipTemplate(_map_tip(layer, field, name_field))
+        selection = layer.selectionProperties()
+        selection.setSelectionRenderingMode(Qgis.SelectionRenderingMode.CustomColor)
+        selection.setSelectionColor(QColor(SELECTED))
         layer.triggerRepaint()
 
     return apply

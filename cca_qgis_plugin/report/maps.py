@@ -79,7 +79,7 @@ def _panel(title: str, rows: np.ndarray, polygons: np.ndarray) -> Panel:
     paths = "".join(
         f'<path id="d{row}" d="{"".join(steps[a:b])}"/>' for row, a, b in zip(rows, ends, ends[1:])
     )
-    outlines = Markup(paths)  # nosec B704: numbers only
+    outlines = Markup(paths)  # numbers only  # nosec B704
     return Panel(
         title,
         rows,
@@ -94,7 +94,7 @@ def draw(panel: Panel, values: np.ndarray, classes: list[Class], label: str, alo
     """A panel in a square frame or, if it is the only one, in a frame of its own shape."""
     colours = colours_of(values[panel.rows], classes)
     layers = [
-        element("g", Markup('<use href="#d{}"/>' * len(rows)).format(*rows), fill=colour)
+        element("g", (Markup('<use href="#d{}"/>') * len(rows)).format(*rows), fill=colour)
         for colour in np.unique(colours)
         if len(rows := panel.rows[colours == colour].tolist())
     ]

@@ -31,7 +31,7 @@ def write_report(
     )
     templates.filters |= {
         "number": number,
-        "r2": lambda value: f"{value:.2f}".replace("nan", "–"),
+        "r2": lambda value: f"{value:.2f}".replace("nan", "–").replace("-0.00", "0.00"),
         "scheme_name": SCHEMES.get,
         "model_name": lambda key: MODELS[key].label,
     }

@@ -18,9 +18,9 @@ def element(name: str, content: str | None = None, **attributes: object) -> Mark
         )
         for key, value in attributes.items()
     )
-    return Markup("<{0}{1}/>" if content is None else "<{0}{1}>{2}</{0}>").format(
-        name, pairs, content
-    )
+    if content is None:
+        return Markup("<{}{}/>").format(name, pairs)
+    return Markup("<{0}{1}>{2}</{0}>").format(name, pairs, content)
 
 
 def picture(width: float, height: float, label: str, parts: Sequence[Markup]) -> Markup:

@@ -46,8 +46,8 @@ def _forest(data: Scaled, options: Options, feedback: Feedback) -> Fitted:
         for group in groups
         for tree in group
     ]
-    voted = sum(votes) > 0
-    out_of_bag = sum(sums)[voted] / sum(votes)[voted]
+    total, voters = np.sum(sums, axis=0), np.sum(votes, axis=0)
+    out_of_bag = total[voters > 0] / voters[voters > 0]
     return Fitted(data.regressor(Trees.join(trees, 0.0, 1 / count, predict), out_of_bag))
 
 
@@ -55,15 +55,15 @@ def _grow(
     x: np.ndarray, y: np.ndarray, batch: slice, options: Options
 ) -> tuple[list[Any], np.ndarray, np.ndarray]:
     """A batch of trees, with the sum and number of their out-of-bag predictions for each row."""
-    random = np.random.RandomState([options.seed, batch.start])
+    rng = np.random.RandomState([options.seed, batch.start])
     # R leaves a node of `nodesize` bootstrap draws or fewer unsplit, repeats included.
     learner = DecisionTreeRegressor(
         max_features=min(options.whole("RF_VARIABLES"), x.shape[1]),
         min_samples_split=options.whole("RF_NODE_SIZE") + 1,
         max_depth=MAX_DEPTH,
-        random_state=random,
+        random_state=rng,
     )
-    draws = random.randint(len(y), size=(batch.stop - batch.start, len(y)))
+    draws = rng.randint(len(y), size=(batch.stop - batch.start, len(y)))
     with sklearn.config_context(skip_parameter_validation=True):
         trees = [
             learner.fit(x.take(rows, axis=0), y.take(rows), check_input=False).tree_

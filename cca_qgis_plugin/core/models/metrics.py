@@ -16,14 +16,14 @@ _FEWEST_FOR_LIMITS = 5
 
 
 def _bootstrap(
-    observed: np.ndarray, errors: np.ndarray, random: np.random.Generator
+    observed: np.ndarray, errors: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """RMSE and R² of every model in each resample; all models see the same resamples."""
     count, centred = len(observed), observed - observed.mean()
     terms, means = np.column_stack([centred, centred**2, errors**2]), []
     for block in chunks(RESAMPLES, 200_000 // count):
         size = block.stop - block.start
-        draws = random.integers(count, size=(size, count)) + count * np.arange(size)[:, None]
+        draws = rng.integers(count, size=(size, count)) + count * np.arange(size)[:, None]
         times = np.bincount(draws.ravel(), minlength=size * count).reshape(size, count)
         means.append(times.astype(float) @ terms / count)
     mean, square, squared_error = np.hsplit(np.vstack(means), [1, 2])
@@ -48,7 +48,7 @@ def score(
     feedback: Feedback,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Metrics by model, scheme and region; and the RMSE gained by each model over each other."""
-    random = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     groups = [
         (None, np.ones(len(observed), bool)),
         *((name, region == i) for i, name in enumerate(names)),
@@ -63,7 +63,7 @@ def score(
         if not rows.any():
             continue
         y, errors, count = observed[rows], observed[rows, None] - values[rows], int(rows.sum())
-        rmses, r2s = _bootstrap(y, errors, random)
+        rmses, r2s = _bootstrap(y, errors, rng)
         rmse = np.sqrt((errors**2).mean(axis=0))
         scores = {
             "rmse": rmse,

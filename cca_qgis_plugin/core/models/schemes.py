@@ -20,9 +20,9 @@ class Split(NamedTuple):
     test: np.ndarray
 
 
-def _dealt(region: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _dealt(region: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Each row's place in a line-up by region, in random order within regions."""
-    return np.lexsort((random.random(len(region)), region)).argsort()
+    return np.lexsort((rng.random(len(region)), region)).argsort()
 
 
 def _blocks(places: np.ndarray, folds: int) -> np.ndarray:
@@ -37,13 +37,13 @@ def _blocks(places: np.ndarray, folds: int) -> np.ndarray:
 
 
 def make_splits(rows: Rows, options: Options) -> list[Split]:
-    random, count = np.random.default_rng(options.seed), len(rows)
+    rng, count = np.random.default_rng(options.seed), len(rows)
     tested = int(np.clip(round(options.test_share * count), 2, count - FEWEST_TO_FIT))
-    place = _dealt(rows.region, random)
+    place = _dealt(rows.region, rng)
     in_test = (place + 1) * tested // count > place * tested // count
     splits = [Split("test", np.flatnonzero(~in_test), np.flatnonzero(in_test))]
     groups = {
-        "kfold": _dealt(rows.region, random) % options.folds,
+        "kfold": _dealt(rows.region, rng) % options.folds,
         "spatial": _blocks(rows.places, options.folds),
         "region": rows.region,
     }

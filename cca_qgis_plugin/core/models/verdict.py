@@ -15,6 +15,9 @@ NOT_CAUSE = tr(
     "not measured, and districts are not people."
 )
 
+# Resampling districts understates the doubt about a new region, for which regions are the sample.
+_ENOUGH_REGIONS = 10
+
 
 class Finding(NamedTuple):
     good: bool | None  # None: neither reassuring nor a warning
@@ -52,34 +55,35 @@ def _against_baseline(e: Evaluation) -> Finding:
     return Finding(bool(gain.low > 0), headline, detail)
 
 
-def _carry_over(e: Evaluation) -> Finding:
-    scheme = next((scheme for scheme in ("region", "spatial") if scheme in e.predictions), None)
-    if scheme is None:
-        return Finding(
-            None,
-            tr("Whether it carries over to a new region is unknown."),
-            tr("The districts do not fall into separate areas."),
-        )
+def _holds_up(e: Evaluation, scheme: str) -> tuple[bool, float]:
     r2 = e.scores(scheme).loc[e.best].r2
-    carries = bool(r2 > 0 and e.gains(scheme, e.best).loc[BASELINE].low > 0)
-    if scheme == "region":
-        headline = (
-            tr("It carries over to a new region.")
-            if carries
-            else tr("It does not carry over to a new region.")
+    return bool(r2 > 0 and e.gains(scheme, e.best).loc[BASELINE].low > 0), r2
+
+
+def _carry_over(e: Evaluation) -> Finding:
+    if "region" not in e.predictions:
+        return _carry_over_to_blocks(e)
+    holds, r2 = _holds_up(e, "region")
+    detail = tr("With each region left out in turn, R² is {r2:.2f}.", r2=r2)
+    if not holds:
+        advice = tr("Do not use it to map places without a registry.")
+        return Finding(False, tr("It does not carry over to a new region."), f"{detail} {advice}")
+    if len(e.regions) < _ENOUGH_REGIONS:
+        doubt = tr(
+            "With only {count} regions to test on, that could be luck.", count=len(e.regions)
         )
-        detail = tr("With each region left out in turn, R² is {r2:.2f}.", r2=r2)
-    else:
-        headline = (
-            tr("It carries over to unseen blocks of districts.")
-            if carries
-            else tr("It does not carry over to unseen blocks of districts.")
-        )
-        detail = tr(
-            "There R² is {r2:.2f}. A new region could not be tested without several regions.", r2=r2
-        )
-    advice = "" if carries else " " + tr("Do not use it to map places without a registry.")
-    return Finding(carries, headline, detail + advice)
+        return Finding(None, tr("It may carry over to a new region."), f"{detail} {doubt}")
+    return Finding(True, tr("It carries over to a new region."), detail)
+
+
+def _carry_over_to_blocks(e: Evaluation) -> Finding:
+    headline = tr("Whether it carries over to a new region is untested.")
+    detail = tr("That needs a region field with several regions.")
+    if "spatial" not in e.predictions:
+        return Finding(None, headline, detail)
+    holds, r2 = _holds_up(e, "spatial")
+    blocks = tr("On unseen blocks of neighbouring districts, R² is {r2:.2f}.", r2=r2)
+    return Finding(None if holds else False, headline, f"{detail} {blocks}")
 
 
 def _against_runner_up(e: Evaluation) -> Finding | None:

@@ -21,6 +21,15 @@ def _overall(rates: Rates) -> str:
     )
 
 
+def _by_region(rates: Rates) -> list[str]:
+    regions = rates.summary.iloc[:-1].dropna(subset="asr")
+    parts = [
+        tr("{r.region} {r.asr:.1f} ({r.asr_lo:.1f} to {r.asr_hi:.1f})", r=region)
+        for region in regions.itertuples()
+    ]
+    return [tr("By region: {rates}.", rates="; ".join(parts))] if 1 < len(parts) <= 10 else []
+
+
 def _nulls(rates: Rates) -> list[str]:
     return [
         tr("Districts with a NULL rate ({reason}): {count}.", reason=reason, count=count)
@@ -74,4 +83,6 @@ def describe(rates: Rates, cases: Cases, period: Period, standard: Standard) -> 
         during=during,
         standard=standard.name,
     )
-    return " ".join([method, f"{cases.account()}.", _overall(rates), *_nulls(rates)])
+    return " ".join(
+        [method, f"{cases.account()}.", _overall(rates), *_by_region(rates), *_nulls(rates)]
+    )

@@ -93,7 +93,7 @@ def _check_bare_numbers(spans: Sequence[Span], order: Sequence[int]) -> None:
             raise BandProblem(order[at + 1], _gap(tr("follows a gap"), ages))
 
 
-def straddled(spans: Sequence[Span]) -> np.ndarray:
+def straddled(spans: Sequence[tuple[float, float]]) -> np.ndarray:
     """For each span, the standard's bands that begin inside it."""
     first, last = np.array(spans, float).reshape(-1, 2).T[:, :, None]
     ages = np.arange(BANDS) * BAND_YEARS

@@ -34,79 +34,77 @@ class SyntheticStudy:
 
 
 def make_study(seed: int, feedback: Feedback) -> SyntheticStudy:
-    random = np.random.default_rng(seed)
-    rivers, lakes = landscape.make_water(random)
-    elevation, river_km = landscape.make_terrain(rivers, random)
+    rng = np.random.default_rng(seed)
+    rivers, lakes = landscape.make_water(rng)
+    elevation, river_km = landscape.make_terrain(rivers, rng)
     districts = pd.concat(
-        [_region(n, name, random) for n, name in feedback.each(list(enumerate(_REGIONS)))],
+        [_region(n, name, rng) for n, name in feedback.each(list(enumerate(_REGIONS)))],
         ignore_index=True,
     )
     centres = shapely.get_coordinates(shapely.centroid(districts["geometry"].to_numpy()))
     cells = landscape.cell_of(centres)
     log_risk = (
-        np.log([_REGIONS[name][2] for name in districts["region"]])
+        np.log([_REGIONS[name.split()[1]][2] for name in districts["region"]])
         - 0.25 * np.log(elevation[cells] / 200)
         - 0.3 * np.log1p(river_km[cells] / 3)
-        + 0.22 * Waves(random, 18_000).at(centres)
-        + random.normal(0, 0.1, len(centres))
+        + 0.22 * Waves(rng, 18_000).at(centres)
+        + rng.normal(0, 0.1, len(centres))
     )
-    people = _people(len(districts), random)
+    people = _people(len(districts), rng)
     layers = {
         "districts": districts,
         "rivers": pd.DataFrame({"geometry": rivers}),
         "lakes": pd.DataFrame({"geometry": lakes}),
-        "stations": _stations(elevation, random),
+        "stations": _stations(elevation, rng),
     }
     codes = districts["code"].to_numpy()
     tables = {
-        "cases": _cases(codes, people, np.exp(log_risk), random),
+        "cases": _cases(codes, people, np.exp(log_risk), rng),
         "population": _population(codes, people),
     }
     return SyntheticStudy(layers, tables, elevation)
 
 
-def _region(number: int, name: str, random: np.random.Generator) -> pd.DataFrame:
+def _region(number: int, name: str, rng: np.random.Generator) -> pd.DataFrame:
     count, place, _ = _REGIONS[name]
-    polygons = landscape.make_districts(np.array(place) * SIDE + (WEST, SOUTH), count, random)
+    polygons = landscape.make_districts(np.array(place) * SIDE + (WEST, SOUTH), count, rng)
     serial = np.arange(len(polygons)) + 1
     return pd.DataFrame(
         {
             "code": [f"0{number + 1}{n:04}" for n in serial],
             "name": [f"Synthetic {name} {n}" for n in serial],
-            "region": name,
+            "region": f"Synthetic {name}",
             "geometry": polygons,
         }
     )
 
 
-def _stations(elevation: np.ndarray, random: np.random.Generator) -> pd.DataFrame:
-    places = (random.random((60, 2)) * SIDE + (WEST, SOUTH)).round()
+def _stations(elevation: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
+    places = (rng.random((60, 2)) * SIDE + (WEST, SOUTH)).round()
     height, north = elevation[landscape.cell_of(places)], (places[:, 1] - SOUTH) / SIDE
     rain = (
         1700
         - 600 * north
         + 0.2 * height
-        + 130 * Waves(random, 50_000).at(places)
-        + random.normal(0, 30, 60)
+        + 130 * Waves(rng, 50_000).at(places)
+        + rng.normal(0, 30, 60)
     )
     return pd.DataFrame(
         {
             "name": [f"Synthetic station {n + 1}" for n in range(60)],
             "rain_mm": rain.round(1),
-            "temp_c": (28.6 - 0.8 * north - 0.004 * height + random.normal(0, 0.15, 60)).round(2),
+            "temp_c": (28.6 - 0.8 * north - 0.004 * height + rng.normal(0, 0.15, 60)).round(2),
             "geometry": shapely.points(places),
         }
     )
 
 
-def _people(count: int, random: np.random.Generator) -> np.ndarray:
+def _people(count: int, rng: np.random.Generator) -> np.ndarray:
     """People by year (first and last), district, sex and age, in a population that is ageing."""
-    middle = (
-        np.array([60, 66])[:, None, None, None] + random.normal(0, 2, (count, 1, 1)) + [[0], [3]]
-    )
+    middle = np.array([60, 66])[:, None, None, None] + rng.normal(0, 2, (count, 1, 1)) + [[0], [3]]
     pyramid = (0.75 + _AGES / 120) / (1 + np.exp((_AGES - middle) / 8))
-    size = random.lognormal(np.log(7000), 0.5, (count, 1, 1))
-    return random.poisson(size * pyramid / pyramid.sum(axis=(2, 3), keepdims=True)) + 1
+    size = rng.lognormal(np.log(7000), 0.5, (count, 1, 1))
+    return rng.poisson(size * pyramid / pyramid.sum(axis=(2, 3), keepdims=True)) + 1
 
 
 def _population(codes: np.ndarray, people: np.ndarray) -> pd.DataFrame:
@@ -117,15 +115,15 @@ def _population(codes: np.ndarray, people: np.ndarray) -> pd.DataFrame:
 
 
 def _cases(
-    codes: np.ndarray, people: np.ndarray, risk: np.ndarray, random: np.random.Generator
+    codes: np.ndarray, people: np.ndarray, risk: np.ndarray, rng: np.random.Generator
 ) -> pd.DataFrame:
     """The cases that count, and a tenth as many of liver cell cancer, which do not."""
     mean = (
         people.mean(axis=0) * risk[:, None, None] * [[1.9], [1]] / (1 + np.exp((60 - _AGES) / 5.5))
     )
-    counts = random.poisson(1.1 * _CASES * mean / mean.sum())
+    counts = rng.poisson(1.1 * _CASES * mean / mean.sum())
     district, sex, band = np.unravel_index(
-        random.permutation(np.repeat(np.arange(counts.size), counts.ravel())), counts.shape
+        rng.permutation(np.repeat(np.arange(counts.size), counts.ravel())), counts.shape
     )
     total, start = len(district), np.datetime64(f"{FIRST_YEAR}-01-01")
     days = (np.datetime64(f"{LAST_YEAR + 1}-01-01") - start).astype(int)
@@ -134,11 +132,11 @@ def _cases(
             "case_id": [f"SYNTHETIC-{n + 1:05}" for n in range(total)],
             "address": codes[district],
             "sex": np.array(["male", "female"])[sex],
-            "age": _AGES[band] + random.integers(5, size=total),
-            "diagnosed": (
-                start + random.integers(days, size=total).astype("timedelta64[D]")
-            ).astype(str),
-            "site": random.choice(
+            "age": _AGES[band] + rng.integers(5, size=total),
+            "diagnosed": (start + rng.integers(days, size=total).astype("timedelta64[D]")).astype(
+                str
+            ),
+            "site": rng.choice(
                 [*_SITES, "C22.0"], total, p=np.array([*_SITES.values(), 0.1]) / 1.1
             ),
         }

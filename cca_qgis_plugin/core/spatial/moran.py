@@ -71,7 +71,7 @@ def _permutation_p(
     z: np.ndarray,
     counts: np.ndarray,
     sums: np.ndarray,
-    random: np.random.Generator,
+    rng: np.random.Generator,
     feedback: Feedback,
 ) -> np.ndarray:
     """Districts with equally many neighbours share one set of draws.
@@ -80,7 +80,7 @@ def _permutation_p(
     draws of its conditional distribution.
     """
     p = np.full(len(z), np.nan)
-    draws = _distinct_draws(len(z), counts.max(), random)
+    draws = _distinct_draws(len(z), counts.max(), rng)
     running = np.zeros(draws.shape[1])
     for count in feedback.each(range(1, counts.max() + 1)):
         running += z[draws[count - 1]]
@@ -103,12 +103,12 @@ def _permutation_p(
     return p
 
 
-def _distinct_draws(total: int, size: int, random: np.random.Generator) -> np.ndarray:
+def _distinct_draws(total: int, size: int, rng: np.random.Generator) -> np.ndarray:
     """Columns of `size` different districts: the starts of shuffles, several cut from each."""
     wanted = min(PERMUTATIONS, 20_000_000 // size)
     per_shuffle = total // size
     shuffles = np.tile(np.arange(total, dtype=np.int32), (-(-wanted // per_shuffle), 1))
-    random.permuted(shuffles, axis=1, out=shuffles)
+    rng.permuted(shuffles, axis=1, out=shuffles)
     return np.ascontiguousarray(shuffles[:, : per_shuffle * size].reshape(-1, size)[:wanted].T)
 
 

@@ -49,7 +49,7 @@ def _from_date(text: str) -> Band | None:
     years = [number % 100 for number in numbers if number >= 1900]
     if years == [14] and parts in ([10], [1, 10]):
         parts = [10, 14]
-    return Band(*parts[:2]) if parts in ([1, 4], [5, 9], [10, 14]) else None
+    return Band(parts[0], parts[1]) if parts in ([1, 4], [5, 9], [10, 14]) else None
 
 
 def _is_dotted_band(text: str) -> bool:

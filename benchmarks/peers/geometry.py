@@ -1,0 +1,73 @@
+"""Covariates by exactextract, GEOS and gdal_grid. Arguments: step, output CSV, inputs."""
+
+import sys
+
+import numpy as np
+import pandas as pd
+import shapely
+from exactextract import exact_extract
+from osgeo import gdal, ogr
+
+from benchmarks.timing import repeat
+
+gdal.UseExceptions()
+
+
+def read(path):
+    with ogr.Open(path) as source:
+        layer = source.GetLayer(0)
+        return shapely.from_wkb(np.concatenate([b["geom"] for b in layer.GetArrowStreamAsNumPy()]))
+
+
+def zonal(districts, raster, statistics):
+    return exact_extract(raster, ogr.Open(districts), statistics, output="pandas")
+
+
+def elevation(districts, raster):
+    return zonal(districts, raster, ["mean", "stdev", "min", "max"])
+
+
+def sample_points(polygons):
+    """About 256 points of a grid in each polygon, and the polygon of each."""
+    points = []
+    for polygon in polygons:
+        step, (west, south, east, north) = (polygon.area / 256) ** 0.5, polygon.bounds
+        x, y = np.meshgrid(
+            np.arange(west + step / 2, east, step), np.arange(south + step / 2, north, step)
+        )
+        inside = shapely.contains_xy(polygon, x, y)
+        points.append(np.column_stack([x[inside], y[inside]]))
+    return np.vstack(points), np.repeat(np.arange(len(points)), list(map(len, points)))
+
+
+def water(districts, lines):
+    points, owner = sample_points(read(districts))
+    _, metres = shapely.STRtree(read(lines)).query_nearest(
+        shapely.points(points), return_distance=True, all_matches=False
+    )
+    return pd.DataFrame({"mean": np.bincount(owner, metres) / np.bincount(owner) / 1000})
+
+
+def climate(districts, stations):
+    """A grid of 1 km over the districts, which are in the stations' projected CRS."""
+    west, south, east, north = shapely.total_bounds(read(districts))
+    size = {"width": round((east - west) / 1000), "height": round((north - south) / 1000)}
+    means = {}
+    for field in ("prcp_annual_mm", "tavg_annual_c"):
+        grid = gdal.Grid(
+            "",
+            stations,
+            format="MEM",
+            algorithm="invdist:power=2",
+            zfield=field,
+            outputBounds=(west, north, east, south),
+            outputType=gdal.GDT_Float32,
+            **size,
+        )
+        means[field] = zonal(districts, grid, ["mean"])["mean"]
+    return pd.DataFrame(means)
+
+
+if __name__ == "__main__":
+    step = {"elevation": elevation, "water": water, "climate": climate}[sys.argv[1]]
+    repeat(lambda: step(*sys.argv[3:]).to_csv(sys.argv[2], index=False))

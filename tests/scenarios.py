@@ -1,0 +1,113 @@
+"""What test_desktop.py has the real QGIS desktop do."""
+
+import gc
+import sys
+from pathlib import Path
+
+import processing
+import qgis.utils
+from qgis.core import QgsApplication, QgsVectorLayer
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QApplication, QLineEdit, QToolBar
+
+from tools import desktop
+from tools.headless import sample_parameters
+
+HEAVY = {"sklearn", "xgboost", "torch", "pyqtgraph", "pandas", "scipy", "matplotlib"}
+QUICK = {"MODELS": [0]}
+
+
+def traces():
+    iface = qgis.utils.iface
+    return {
+        "menu": any("CCA" in action.text() for action in iface.pluginMenu().actions()),
+        "toolbar": any(
+            "Evaluate" in a.text()
+            for bar in iface.mainWindow().findChildren(QToolBar)
+            for a in bar.actions()
+        ),
+        "provider": bool(QgsApplication.processingRegistry().providerById("cca")),
+        "dialog": any(type(w).__name__ == "EvaluationDialog" for w in QApplication.allWidgets()),
+        "modules": any(name.startswith("cca_incidence") for name in sys.modules),
+    }
+
+
+def run_study(**parameters):
+    run = desktop.study_dialog(**parameters)
+    run.runButton().click()
+    yield lambda: desktop.plugin().desktop.dialog
+    run.close()
+    yield 300
+
+
+def whole_session():
+    assert not HEAVY & set(sys.modules), HEAVY & set(sys.modules)
+    desktop.open_sample(Path.cwd() / "sample")
+    yield from no_dialog_for_scripts_or_batches()
+    yield from run_study()
+    for name in ("Predicted", "Observed", "Residuals", "Smoothed", "Age-standardised"):
+        assert desktop.layer_named(name).renderer().type() == "RuleRenderer", name
+    yield from click_selects_the_district()
+    yield from the_designer_offers_earlier_fields()
+
+    desktop.plugin().desktop.show_dialog()
+    assert all(traces().values()), traces()
+    qgis.utils.unloadPlugin("cca_incidence")
+    yield 500
+    gc.collect()
+    assert not any(traces().values()), traces()
+    qgis.utils.loadPlugin("cca_incidence")
+    qgis.utils.startPlugin("cca_incidence")
+    yield from run_study(**QUICK)
+
+
+def no_dialog_for_scripts_or_batches():
+    from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
+
+    parameters = sample_parameters(Path.cwd() / "sample") | QUICK
+    processing.run("cca:study", parameters | {"predictions": "memory:"})
+    batch = BatchAlgorithmDialog(
+        QgsApplication.processingRegistry().createAlgorithmById("cca:study")
+    )
+    files = [Path.cwd() / f"batch{row}.gpkg" for row in range(2)]
+    batch.execute(
+        [parameters | {"SEED": row, "predictions": str(file)} for row, file in enumerate(files)]
+    )
+    yield files[1].exists
+    yield 3000
+    assert [QgsVectorLayer(str(file)).featureCount() for file in files] == [554, 554]
+    assert desktop.plugin().desktop.dialog is None
+
+
+def click_selects_the_district():
+    dialog = desktop.plugin().desktop.dialog
+    layer = dialog.layers.currentLayer()
+    assert layer is desktop.layer_named("Predicted"), layer.name()
+    dialog.tabs.setCurrentIndex(1)
+    yield 500
+    page, highest = dialog.tabs.currentWidget(), dialog.evaluation.observed.argmax()
+    where = desktop.point_in(page.views["rf"], highest)
+    QTest.mouseClick(page.canvas.viewport(), Qt.MouseButton.LeftButton, pos=where)
+    yield 100
+    (chosen,) = layer.selectedFeatures()
+    assert chosen["asr"] == max(feature["asr"] for feature in layer.getFeatures())
+    dialog.close()
+    yield 100
+
+
+def the_designer_offers_earlier_fields():
+    from processing.modeler.ModelerParametersDialog import ModelerParametersDialog
+
+    model = QgsApplication.processingRegistry().createAlgorithmById("cca:study")
+    editor = ModelerParametersDialog(model.childAlgorithm("train").algorithm(), model, "train")
+    editor.show()
+    editor.activateWindow()
+    yield 500
+    box = next(box for box in editor.findChildren(QLineEdit) if box.text() == "asr")
+    box.setFocus()
+    yield 200
+    offered = box.completer().model().stringList()
+    assert {"elev_mean", "water_km", "rain_mm", "asr"} <= set(offered), offered
+    assert "pred" not in offered
+    editor.close()
