@@ -8,7 +8,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from typing import NamedTuple
 
@@ -21,29 +20,27 @@ class Timing(NamedTuple):
     megabytes: float
 
 
+# A child's peak memory starts from its parent's, so a small process starts each contestant.
+LAUNCHER = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("\\nkilobytes", usage.ru_maxrss)
+sys.exit(status != 0)
+"""
+
+
 def measure(command, runs=3, environment=None):
-    environment = {**(environment or os.environ), "RUNS": str(runs)}
-    with tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)),
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            text=True,
-            env=environment,
-            cwd=ROOT,
-        )
-        marks = [
-            (float(line.split()[1]), time.perf_counter())
-            for line in process.stdout
-            if line.startswith("seconds ")
-        ]
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        errors.seek(0)
-        assert status == 0, errors.read()[-3000:]
-    marks = marks or [(time.perf_counter() - start, time.perf_counter())]
-    return Timing(min(seconds for seconds, _ in marks), marks[0][1] - start, usage.ru_maxrss / 1024)
+    options = {"env": {**(environment or os.environ), "RUNS": str(runs)}, "cwd": ROOT, "text": True}
+    command, start = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)], time.perf_counter()
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options
+    ) as process:
+        lines = [(line, time.perf_counter() - start) for line in process.stdout]
+    assert process.returncode == 0, "".join(line for line, _ in lines[-30:])
+    last, total = lines[-1]
+    marks = [(float(line.split()[1]), at) for line, at in lines if line.startswith("seconds ")]
+    marks = marks or [(total, total)]
+    return Timing(min(marks)[0], marks[0][1], int(last.split()[1]) / 1024)
 
 
 def repeat(work):

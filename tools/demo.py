@@ -84,6 +84,7 @@ def print_layout(project, layers, title, map_height=92):
         view = _place(layout, QgsLayoutItemMap(layout), QRectF(left, 29, 92, map_height))
         view.setLayers([layer])
         view.setKeepLayerSet(True)
+        view.setFrameEnabled(True)
         view.setCrs(layer.crs())
         view.zoomToExtent(layer.extent().buffered(layer.extent().width() / 40))
         legend = _place(layout, QgsLayoutItemLegend(layout), QRectF(left, 31 + map_height, 90, 60))

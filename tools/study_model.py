@@ -128,7 +128,7 @@ def _add_step(model, step, algorithm, left):
         output = outputs[title] = QgsProcessingModelOutput(title, name)
         output.setChildId(step.id)
         output.setChildOutputName(own)
-        if own == "OUTPUT":  # so that a script need name only the outputs it wants
+        if own in ("OUTPUT", "PREDICTIONS"):  # so that a script need name only the outputs it wants
             output.setDefaultValue("TEMPORARY_OUTPUT")
         output.setSize(QSizeF(150, 30))
         output.setPosition(QPointF(x + 35, y + 80 + 38 * row))
