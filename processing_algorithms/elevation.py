@@ -57,8 +57,8 @@ class Elevation(Algorithm):
         if layer is None:
             raise InputError(tr("The raster cannot be opened. Check its path and format."))
         band = RasterBand(layer, run.whole("BAND") or 1)
-        cells = band.to_cells(districts.polygons, run.context.transformContext())
-        table = zonal_statistics(cells, band, run.feedback.part(0, 0.9))
+        polygons = band.align(districts.polygons_in(band.crs))
+        table = zonal_statistics(polygons, band, run.feedback.part(0, 0.9))
         if not (table["cover"] > 0).any():
             raise InputError(
                 tr(

@@ -44,8 +44,9 @@ def random_polygon(random):
     [(100, 0.1, 0, 16, 0, -0.1), (100, 0.1, 0, 14, 0, 0.1), (100, 0.09, 0.03, 16, 0.02, -0.1)],
     ids=["north-up", "south-up", "rotated"],
 )
-def test_random_polygons_agree_with_clipping(tmp_path, placing):
-    random = np.random.default_rng(1)
+@pytest.mark.parametrize("seed", range(4))
+def test_random_polygons_agree_with_clipping(tmp_path, placing, seed):
+    random = np.random.default_rng(seed)
     values = random.uniform(0, 900, (20, 20)).astype(np.float32)
     values[random.random(values.shape) < 0.1] = np.nan
     write_raster(tmp_path / "r.tif", values, placing)

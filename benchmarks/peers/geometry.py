@@ -1,6 +1,7 @@
 """Covariates by exactextract, GEOS and gdal_grid. Arguments: step, output CSV, inputs."""
 
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -68,6 +69,28 @@ def climate(districts, stations):
     return pd.DataFrame(means)
 
 
+def save(table, output, districts):
+    """The districts with their new fields, as the plugin writes them; and a CSV to compare."""
+    table.to_csv(output, index=False)
+    path = Path(output).with_suffix(".gpkg")
+    path.unlink(missing_ok=True)
+    with (
+        ogr.Open(districts) as source,
+        ogr.GetDriverByName("GPKG").CreateDataSource(path) as target,
+    ):
+        given = source.GetLayer(0)
+        layer = target.CreateLayer("districts", given.GetSpatialRef(), given.GetGeomType())
+        layer.CreateFields([*given.schema, *(ogr.FieldDefn(name, ogr.OFTReal) for name in table)])
+        layer.StartTransaction()
+        for district, values in zip(given, table.to_dict("records")):
+            feature = ogr.Feature(layer.GetLayerDefn())
+            feature.SetFrom(district)
+            for name, value in values.items():
+                feature.SetField(name, value)
+            layer.CreateFeature(feature)
+        layer.CommitTransaction()
+
+
 if __name__ == "__main__":
     step = {"elevation": elevation, "water": water, "climate": climate}[sys.argv[1]]
-    repeat(lambda: step(*sys.argv[3:]).to_csv(sys.argv[2], index=False))
+    repeat(lambda: save(step(*sys.argv[3:]), *sys.argv[2:4]))

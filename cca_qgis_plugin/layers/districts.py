@@ -10,11 +10,13 @@ import pandas as pd
 import shapely
 from qgis.core import (
     Qgis,
+    QgsCoordinateReferenceSystem,
     QgsCoordinateTransformContext,
     QgsFeatureRequest,
     QgsFeatureSource,
     QgsWkbTypes,
 )
+from qgis.PyQt.QtCore import QMetaType
 
 from ..core.errors import MAX_DISTRICTS, InputError, check_limit
 from ..core.feedback import Feedback
@@ -23,7 +25,7 @@ from ..core.geometry.shapes import repair_polygons
 from ..core.i18n import tr
 from ..core.tables.numbers import read_numbers
 from ..core.tables.table import Table, as_text, find_name
-from .projection import require_crs, to_lonlat
+from .projection import WGS84, placed, reproject, require_crs
 from .sources import batches, field_places, plain, shapes_of
 
 
@@ -62,10 +64,16 @@ class Districts:
 
     @cached_property
     def polygons(self) -> np.ndarray:
-        """Valid multipolygons in longitude and latitude; None where a district has no area."""
-        shapes = to_lonlat(
-            shapes_of(self.features), self.source.sourceCrs(), self._context, self.name
-        )
+        """In longitude and latitude."""
+        return self.polygons_in(WGS84)
+
+    def polygons_in(self, crs: QgsCoordinateReferenceSystem) -> np.ndarray:
+        """Valid polygons and multipolygons; None where a district has no area."""
+        return reproject(self._repaired, self.source.sourceCrs(), crs, self._context)
+
+    @cached_property
+    def _repaired(self) -> np.ndarray:
+        shapes = placed(shapes_of(self.features), self.source.sourceCrs(), self._context, self.name)
         polygons, repaired = repair_polygons(shapes)
         absent = shapely.is_missing(polygons)
         if absent.all():
@@ -98,6 +106,8 @@ class Districts:
     def table(self, name: str) -> Table:
         place = field_places(self.source, [name], self.name)[name]
         cells = np.array([plain(feature.attribute(place)) for feature in self.features], object)
+        if self.fields.at(place).type() == QMetaType.Type.Double:
+            cells = cells.astype(float)
         return Table(self.name, pd.DataFrame({name: cells}, pd.RangeIndex(1, len(self) + 1)))
 
     def numbers(self, name: str) -> np.ndarray:

@@ -43,7 +43,7 @@ def transform_points(
         line.transform(QgsCoordinateTransform(source, target, context))
     except QgsCsException:
         return np.full(points.shape, np.inf)
-    return np.frombuffer(bytes(line.asWkb()), "<f8", offset=_LINE_HEADER.size).reshape(-1, 2)
+    return np.frombuffer(line.asWkb().data(), "<f8", offset=_LINE_HEADER.size).reshape(-1, 2)
 
 
 def require_crs(crs: QgsCoordinateReferenceSystem, layer: str) -> None:
@@ -92,36 +92,32 @@ def _plausible(points: np.ndarray, lonlat: np.ndarray, crs: QgsCoordinateReferen
     return bool(use.buffered(30).contains(lon, lat))  # CRSs are often stretched past their zone
 
 
-def to_lonlat(
+def reproject(
+    geometries: np.ndarray,
+    source: QgsCoordinateReferenceSystem,
+    target: QgsCoordinateReferenceSystem,
+    context: QgsCoordinateTransformContext,
+) -> np.ndarray:
+    """Geometries in `target`, with None for those that it cannot show."""
+    if source == target:
+        return geometries
+    to_units = QgsUnitTypes.fromUnitToUnitFactor(Qgis.DistanceUnit.Meters, source.mapUnits())
+    step, moved = _LONGEST_EDGE_METRES * to_units, geometries.copy()
+    long = shapely.length(geometries) > step
+    moved[long] = shapely.segmentize(geometries[long], step)
+    moved = shapely.transform(
+        moved, lambda points: transform_points(points, source, target, context)
+    )
+    moved[~np.isfinite(shapely.bounds(moved)).all(axis=1)] = None
+    return unwrap_dateline(moved) if target.isGeographic() else moved
+
+
+def placed(
     geometries: np.ndarray,
     crs: QgsCoordinateReferenceSystem,
     context: QgsCoordinateTransformContext,
     layer: str,
 ) -> np.ndarray:
-    lonlat = shapely.transform(
-        geometries, lambda points: points_to_lonlat(points, crs, context, layer)
-    )
-    lonlat = unwrap_dateline(lonlat)
-    step = _LONGEST_EDGE_METRES * QgsUnitTypes.fromUnitToUnitFactor(
-        Qgis.DistanceUnit.Meters, crs.mapUnits()
-    )
-    long = shapely.length(geometries) > step
-    if not crs.isGeographic() and long.any():
-        dense = shapely.segmentize(geometries[long], step)
-        lonlat[long] = unwrap_dateline(
-            shapely.transform(dense, lambda p: transform_points(p, crs, WGS84, context))
-        )
-    return lonlat
-
-
-def from_lonlat(
-    polygons: np.ndarray, crs: QgsCoordinateReferenceSystem, context: QgsCoordinateTransformContext
-) -> np.ndarray:
-    """Polygons in `crs`, with None for those that it cannot show."""
-    if crs == WGS84:
-        return polygons
-    dense = polygons.copy()
-    long = shapely.length(polygons) > _LONGEST_EDGE_METRES / 111_000
-    dense[long] = shapely.segmentize(polygons[long], _LONGEST_EDGE_METRES / 111_000)
-    moved = shapely.transform(dense, lambda points: transform_points(points, WGS84, crs, context))
-    return np.where(np.isfinite(shapely.bounds(moved)).all(axis=1), moved, np.array(None))
+    """Geometries whose coordinates are checked against their CRS, whole across the date line."""
+    points_to_lonlat(shapely.bounds(geometries).reshape(-1, 2), crs, context, layer)
+    return unwrap_dateline(geometries) if crs.isGeographic() else geometries

@@ -7,13 +7,14 @@ from contextlib import contextmanager
 
 import numpy as np
 import shapely
+import shapely.affinity
 from osgeo import gdal
-from qgis.core import QgsCoordinateTransformContext, QgsRasterLayer
+from qgis.core import QgsRasterLayer
 
 from ..core.covariates.zonal import Reader
 from ..core.errors import InputError
 from ..core.i18n import tr
-from .projection import from_lonlat, require_crs
+from .projection import require_crs
 
 _USUAL_NODATA = (-32768, -32767, -9999)
 _ROWS = 256
@@ -21,7 +22,7 @@ _ROWS = 256
 
 class RasterBand:
     def __init__(self, layer: QgsRasterLayer, number: int) -> None:
-        self.name, self._path, self._number, self._crs = (
+        self.name, self._path, self._number, self.crs = (
             layer.name(),
             layer.source(),
             number,
@@ -31,7 +32,7 @@ class RasterBand:
             raise InputError(
                 tr("'{layer}' is not a raster file. Export it as a GeoTIFF.", layer=self.name)
             )
-        require_crs(self._crs, self.name)
+        require_crs(self.crs, self.name)
         if not 1 <= number <= layer.bandCount():
             raise InputError(
                 tr(
@@ -45,16 +46,17 @@ class RasterBand:
             band = dataset.GetRasterBand(number)
             self.width, self.height = dataset.RasterXSize, dataset.RasterYSize
             self.scale, self.offset = band.GetScale() or 1.0, band.GetOffset() or 0.0
-            self._placing = dataset.GetGeoTransform(can_return_null=True)
+            placing = dataset.GetGeoTransform(can_return_null=True)
             block = band.GetBlockSize()[1]
             # Whole blocks, so that no block is decompressed twice.
             self.strip_height = -(-_ROWS // block) * block if block <= 4 * _ROWS else _ROWS
             self._masked = not band.GetMaskFlags() & (gdal.GMF_ALL_VALID | gdal.GMF_NODATA)
             declared = [] if band.GetNoDataValue() is None else [band.GetNoDataValue()]
-        if self._placing is None:
+        if placing is None:
             raise InputError(
                 tr("'{layer}' is not georeferenced. Warp it to a CRS first.", layer=self.name)
             )
+        self.placing = np.reshape(placing, (2, 3))
         self._nodata = [(value, value) for value in {*declared, *_USUAL_NODATA}]
         self._nodata += [(r.min(), r.max()) for r in layer.dataProvider().userNoDataValues(number)]
 
@@ -78,19 +80,16 @@ class RasterBand:
         except RuntimeError as error:
             raise self._unreadable() from error
 
-    def to_cells(self, polygons: np.ndarray, context: QgsCoordinateTransformContext) -> np.ndarray:
-        """Polygons in longitude and latitude, as columns and rows of this grid."""
-        x0, a, b, y0, c, d = self._placing
-        inverse = np.linalg.inv([[a, b], [c, d]]).T
-        shapes = from_lonlat(polygons, self._crs, context)
-        points, owner = shapely.get_coordinates(shapes, return_index=True)
-        if self._crs.isGeographic():  # a grid may run from 0 to 360
-            middle = x0 + (a * self.width + b * self.height) / 2
-            points[:, 0] += (
-                360
-                * np.round((middle - shapely.bounds(shapes)[:, [0, 2]].mean(axis=1)) / 360)[owner]
-            )
-        return shapely.set_coordinates(shapes.copy(), (points - (x0, y0)) @ inverse)
+    def align(self, polygons: np.ndarray) -> np.ndarray:
+        """Move polygons in this CRS by whole turns, since a grid may run from 0 to 360."""
+        if not self.crs.isGeographic():
+            return polygons
+        middle = (self.placing @ (1, self.width / 2, self.height / 2))[0]
+        turns = np.round((middle - shapely.bounds(polygons)[:, [0, 2]].mean(axis=1)) / 360)
+        aligned = polygons.copy()
+        for place in np.flatnonzero(np.abs(turns) > 0):
+            aligned[place] = shapely.affinity.translate(polygons[place], 360 * turns[place])
+        return aligned
 
     @contextmanager
     def reader(self) -> Iterator[Reader]:

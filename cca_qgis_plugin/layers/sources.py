@@ -27,7 +27,7 @@ from ..core.errors import MAX_WATER_FEATURES, check_limit
 from ..core.feedback import Feedback
 from ..core.i18n import tr
 from ..core.tables.table import find_name, missing_field
-from .projection import require_crs, to_lonlat
+from .projection import WGS84, placed, reproject, require_crs
 
 _BATCH = 5000
 _PLAIN_TYPES = (str, int, float, bool, type(None))
@@ -74,7 +74,7 @@ def _flat_wkb(geometry: QgsGeometry) -> bytes | None:
         geometry = QgsGeometry(geometry.constGet().segmentize())
         geometry.get().dropZValue()
         geometry.get().dropMValue()
-    return bytes(geometry.asWkb())
+    return geometry.asWkb().data()
 
 
 def shapes_of(features: Sequence[QgsFeature]) -> np.ndarray:
@@ -123,4 +123,7 @@ def lonlat_batches(
         for batch in batches(source, QgsFeatureRequest().setNoAttributes(), feedback):
             done += len(batch)
             feedback.progress(done / max(total, done))
-            yield to_lonlat(shapes_of(batch), layer.crs(), context.transformContext(), layer.name())
+            crs, transforms = layer.crs(), context.transformContext()
+            yield reproject(
+                placed(shapes_of(batch), crs, transforms, layer.name()), crs, WGS84, transforms
+            )

@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..core.classes import Class, colours_of
+from ..core.geometry.shapes import simple_parts
 from ..core.i18n import tr
 from .svg import element, picture, round_step
 
@@ -65,7 +66,7 @@ def _panel(title: str, rows: np.ndarray, polygons: np.ndarray) -> Panel:
     west, south, east, north = shapely.total_bounds(polygons)
     squeeze = np.cos(np.radians((south + north) / 2))
     scale = _SIDE / max((east - west) * squeeze, north - south)
-    parts, owner = shapely.get_parts(polygons, return_index=True)
+    parts, owner = simple_parts(polygons)
     rings, part = shapely.get_rings(parts, return_index=True)
     lonlat, ring = shapely.get_coordinates(rings, return_index=True)
     points = ((lonlat - (west, north)) * (scale * squeeze, -scale)).round().astype(int)

@@ -23,7 +23,8 @@ class Runs(NamedTuple):
     share: np.ndarray  # of each cell in the run
 
     def take(self, index: np.ndarray) -> Runs:
-        return Runs(*(part[index] for part in self))
+        index = np.flatnonzero(index) if index.dtype == bool else index  # quicker, for five arrays
+        return Runs(*(part.take(index) for part in self))
 
 
 def _cut(
@@ -46,7 +47,7 @@ def cover(edges: Edges, rows: slice, width: int) -> tuple[Runs, Runs]:
     edge, row, y0, y1, x0, x1 = _cut(
         start[:, 1], end[:, 1], start[:, 0], end[:, 0], rows.start, rows.stop
     )
-    piece, column, x0, x1, y0, y1 = _cut(x0, x1, y0, y1, 0, width)
+    piece, column, x0, x1, y0, y1 = _cut(x0.clip(0, width), x1.clip(0, width), y0, y1, 0, width)
     height = rows.stop - rows.start
     line = (owner[edge] * height + (row - rows.start).astype(np.int64))[piece]
     key = line * width + column.astype(np.int64)

@@ -13,7 +13,7 @@ import shapely
 from ..arrays import chunks, divide
 from ..feedback import Feedback
 from ..geometry.ground import Edges, edges_of
-from ..geometry.shapes import is_polygon, simple_parts
+from ..geometry.shapes import polygonal
 from .coverage import Runs, cover, split_at_tiles
 
 # Reads the cells of (rows, columns): raw values, and which are missing (None if none is).
@@ -25,6 +25,7 @@ _TILE_WIDTH = 2048
 class Grid(Protocol):
     width: int
     height: int
+    placing: np.ndarray  # times (1, column, row) gives x and y
     strip_height: int
     scale: float
     offset: float
@@ -49,8 +50,8 @@ class _Totals:
 
 
 def zonal_statistics(polygons: np.ndarray, grid: Grid, feedback: Feedback) -> pd.DataFrame:
-    """mean, sd, min, max and cover for polygons whose coordinates are columns and rows."""
-    area = shapely.area(polygons)
+    """mean, sd, min, max and cover for polygons in the grid's CRS."""
+    area = shapely.area(polygons) / abs(np.linalg.det(grid.placing[:, 1:]))
     edges = _edges_on(grid, polygons)
     top = np.minimum(edges.start[:, 1], edges.end[:, 1])
     bottom = np.maximum(edges.start[:, 1], edges.end[:, 1])
@@ -61,7 +62,9 @@ def zonal_statistics(polygons: np.ndarray, grid: Grid, feedback: Feedback) -> pd
         totals = _Totals(len(polygons))
         near = np.flatnonzero((top < rows.stop) & (bottom > rows.start))
         if len(near):
-            boundary, inside = cover(Edges(*(part[near] for part in edges)), rows, grid.width)
+            boundary, inside = cover(
+                Edges(*(part.take(near, axis=0) for part in edges)), rows, grid.width
+            )
             boundary = boundary.take(boundary.share > least[boundary.owner])
             with grid.reader() as read:
                 for tile in _tiles(boundary, split_at_tiles(inside, _TILE_WIDTH)):
@@ -76,15 +79,19 @@ def zonal_statistics(polygons: np.ndarray, grid: Grid, feedback: Feedback) -> pd
 
 
 def _edges_on(grid: Grid, polygons: np.ndarray) -> Edges:
-    """The edges of the polygons' parts that lie on the grid."""
-    west, south, east, north = shapely.bounds(polygons).T
-    outside = (west < 0) | (south < 0) | (east > grid.width) | (north > grid.height)
-    polygons = polygons.copy()
-    frame = shapely.box(0, 0, grid.width, grid.height)
-    polygons[outside] = shapely.intersection(shapely.make_valid(polygons[outside]), frame)
-    parts, owner = simple_parts(polygons)
-    edges = edges_of(parts[is_polygon(parts)])
-    return edges._replace(owner=owner[is_polygon(parts)][edges.owner])
+    """The edges of the polygons' parts that lie on the grid, in columns and rows."""
+    origin, axes = grid.placing[:, 0], grid.placing[:, 1:]
+    corners = np.array([(0, 0), (grid.width, 0), (grid.width, grid.height), (0, grid.height)])
+    frame = shapely.Polygon(corners @ axes.T + origin)
+    shapely.prepare(frame)
+    outside, polygons = ~shapely.covers(frame, shapely.envelope(polygons)), polygons.copy()
+    polygons[outside] = polygonal(
+        shapely.intersection(shapely.make_valid(polygons[outside]), frame)
+    )
+    *ends, owner = edges_of(polygons)
+    # Rounding may put a point of the frame just outside it.
+    start, end = (np.clip((p - origin) @ np.linalg.inv(axes).T, 0, corners[2]) for p in ends)
+    return Edges(start, end, owner) if np.linalg.det(axes) > 0 else Edges(end, start, owner)
 
 
 def _tiles(boundary: Runs, inside: Runs) -> Iterator[tuple[Runs, Runs]]:
@@ -119,19 +126,19 @@ def _add_runs(
     owner, start, count = runs.owner[order], start[order], (runs.beyond - runs.first)[order]
     bounds = np.column_stack([start, start + count]).ravel()
 
-    cells = np.empty(len(values) + 1)  # one spare, since a run may end with the tile
-    cells[:-1], cells[-1] = values, 0
-
-    def reduce(function: np.ufunc, fill: float) -> np.ndarray:
+    def reduce(function: np.ufunc, cells: np.ndarray, fill: float) -> np.ndarray:
         if missing is not None:
             cells[:-1][missing] = fill
         return function.reduceat(cells, bounds)[::2]
 
-    low, high, total = reduce(np.minimum, np.inf), reduce(np.maximum, -np.inf), reduce(np.add, 0)
+    cells = np.append(values, values[:1])  # one spare, since a run may end with the tile
+    extremes = np.finfo(cells.dtype) if cells.dtype.kind == "f" else np.iinfo(cells.dtype)
+    low, high = reduce(np.minimum, cells, extremes.max), reduce(np.maximum, cells, extremes.min)
+    cells = cells.astype(float)
+    total = reduce(np.add, cells, 0)
     if missing is not None:
         count = count - np.add.reduceat(np.append(missing, False), bounds, dtype=np.int32)[::2]
-    np.square(cells, out=cells)
-    totals.add(owner, [count, total, reduce(np.add, 0)], low, high)
+    totals.add(owner, [count, total, reduce(np.add, np.square(cells, out=cells), 0)], low, high)
 
 
 def _statistics(totals: _Totals, area: np.ndarray, grid: Grid) -> pd.DataFrame:

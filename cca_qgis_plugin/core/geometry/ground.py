@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from ..arrays import divide
+from .shapes import simple_parts
 
 EQUATOR_KM = 6378.137
 MEAN_RADIUS_KM = 6371.0088
@@ -37,7 +38,7 @@ def arc_km(chord: np.ndarray) -> np.ndarray:
 
 
 def edges_of(polygons: np.ndarray) -> Edges:
-    parts, polygon_of_part = shapely.get_parts(polygons, return_index=True)
+    parts, polygon_of_part = simple_parts(polygons)
     rings, part_of_ring = shapely.get_rings(parts, return_index=True)
     points, ring = shapely.get_coordinates(rings, return_index=True)
     is_shell = np.diff(part_of_ring, prepend=-1) != 0

@@ -11,6 +11,7 @@ import shapely
 from ..arrays import chunks, divide, expand
 from ..feedback import Feedback
 from .ground import edges_of
+from .shapes import simple_parts
 
 _POINTS_AT_ONCE = 30_000
 
@@ -27,7 +28,7 @@ def sample_points(polygons: np.ndarray, count: int) -> Samples:
     Each part is cut by evenly spaced lines of latitude, and each stretch of a line that lies
     inside is divided evenly, so no point needs a test against the polygon.
     """
-    parts, polygon = shapely.get_parts(polygons, return_index=True)
+    parts, polygon = simple_parts(polygons)
     west, south, east, north = shapely.bounds(parts).T
     squeeze = np.cos(np.radians((south + north) / 2))
     area = shapely.area(parts) * squeeze

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-_POLYGON, _FIRST_COLLECTION = 3, 4  # shapely's type ids
+_POLYGON, _FIRST_MULTIPART, _COLLECTION = 3, 4, 7  # shapely's type ids
 
 
 def simple_parts(geometries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The points, lines and polygons within geometries, and the geometry each comes from."""
     parts, owner = geometries, np.arange(len(geometries))
-    while (shapely.get_type_id(parts) >= _FIRST_COLLECTION).any():
+    while (shapely.get_type_id(parts) >= _FIRST_MULTIPART).any():
         parts, index = shapely.get_parts(parts, return_index=True)
         owner = owner[index]
     present = ~(shapely.is_missing(parts) | shapely.is_empty(parts))
@@ -22,17 +22,22 @@ def is_polygon(parts: np.ndarray) -> np.ndarray:
     return shapely.get_type_id(parts) == _POLYGON
 
 
+def polygonal(geometries: np.ndarray) -> np.ndarray:
+    """The polygons within each geometry; None where it has no area."""
+    kind, polygons = shapely.get_type_id(geometries), geometries.copy()
+    polygons[~(shapely.area(geometries) > 0)] = None
+    for mixed in np.flatnonzero((kind == _COLLECTION) & ~shapely.is_missing(polygons)):
+        parts, _ = simple_parts(geometries[[mixed]])
+        polygons[mixed] = shapely.multipolygons(parts[is_polygon(parts)])
+    return polygons
+
+
 def repair_polygons(geometries: np.ndarray) -> tuple[np.ndarray, int]:
-    """Valid multipolygons, with None where there is no area, and how many needed repair."""
+    """Valid polygons, with None where there is no area, and how many needed repair."""
     invalid = ~shapely.is_valid(geometries) & ~shapely.is_missing(geometries)
     geometries = geometries.copy()
     geometries[invalid] = [_repaired(geometry) for geometry in geometries[invalid]]
-    parts, owner = simple_parts(geometries)
-    keep = is_polygon(parts) & (shapely.area(parts) > 0)
-    polygons = np.full(len(geometries), None, object)
-    if keep.any():
-        shapely.multipolygons(parts[keep], indices=owner[keep], out=polygons)
-    return polygons, int(invalid.sum())
+    return polygonal(geometries), int(invalid.sum())
 
 
 def _repaired(geometry: shapely.Geometry) -> shapely.Geometry:

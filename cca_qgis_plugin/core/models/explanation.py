@@ -17,14 +17,16 @@ def predict_variants(
     model: Predictor, rows: Rows, values: np.ndarray, feedback: Feedback
 ) -> np.ndarray:
     """Predictions with one predictor replaced by `values` (predictor, variant, row), in batches."""
+    # A row's variants go side by side: they take much the same way down a tree, which is quicker.
+    by_row = values.transpose(2, 0, 1).copy()
     predicted = np.empty(values.size)
     for batch in chunks(values.size, _ROWS_AT_ONCE):
         feedback.check()
-        predictor, _, row = np.unravel_index(np.arange(batch.start, batch.stop), values.shape)
+        row, predictor, _ = np.unravel_index(np.arange(batch.start, batch.stop), by_row.shape)
         variant = rows.features().take(row)
-        variant.x[np.arange(len(row)), predictor] = values.reshape(-1)[batch]
+        variant.x[np.arange(len(row)), predictor] = by_row.ravel()[batch]
         predicted[batch] = model.predict(variant)
-    return predicted.reshape(values.shape)
+    return predicted.reshape(by_row.shape).transpose(1, 2, 0)
 
 
 def shuffled_predictors(x: np.ndarray, seed: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -19,17 +20,22 @@ from .regression import Scaled
 # Trees go to threads in fixed batches, so that results do not depend on the number of threads.
 _ROWS_IN_BATCH = 25_000
 
+# Trees, with the sum and the number of their out-of-bag predictions for each row.
+_Batch = tuple[list[Any], np.ndarray, np.ndarray]
+
 
 def fit(samples: Sequence[Sample], options: Options, feedback: Feedback) -> Iterator[Fitted]:
-    for sample in feedback.each(samples):
-        yield _forest(Scaled(sample, options), options, feedback.silent())
+    data = [Scaled(sample, options) for sample in samples]
+    batches = chunks(options.whole("RF_TREES"), _ROWS_IN_BATCH // max(map(len, samples)))
+    # One stream of batches for all forests keeps every thread busy between them.
+    grown = feedback.map(lambda task: _grow(*task, options), list(itertools.product(data, batches)))
+    for scaled in data:
+        yield _forest(scaled, list(itertools.islice(grown, len(batches))), feedback.silent())
 
 
-def _forest(data: Scaled, options: Options, feedback: Feedback) -> Fitted:
-    x, count = np.ascontiguousarray(data.x, np.float32), options.whole("RF_TREES")
-    batches = chunks(count, _ROWS_IN_BATCH // len(x))
-    grown = list(feedback.map(lambda batch: _grow(x, data.y, batch, options), batches))
+def _forest(data: Scaled, grown: list[_Batch], feedback: Feedback) -> Fitted:
     groups, sums, votes = zip(*grown)
+    count = sum(map(len, groups))
 
     def predict(z: np.ndarray) -> np.ndarray:
         parts = feedback.map(lambda group: sum(tree.predict(z) for tree in group), groups)
@@ -51,10 +57,8 @@ def _forest(data: Scaled, options: Options, feedback: Feedback) -> Fitted:
     return Fitted(data.regressor(Trees.join(trees, 0.0, 1 / count, predict), out_of_bag))
 
 
-def _grow(
-    x: np.ndarray, y: np.ndarray, batch: slice, options: Options
-) -> tuple[list[Any], np.ndarray, np.ndarray]:
-    """A batch of trees, with the sum and number of their out-of-bag predictions for each row."""
+def _grow(data: Scaled, batch: slice, options: Options) -> _Batch:
+    x, y = np.ascontiguousarray(data.x, np.float32), data.y
     rng = np.random.RandomState([options.seed, batch.start])
     # R leaves a node of `nodesize` bootstrap draws or fewer unsplit, repeats included.
     learner = DecisionTreeRegressor(

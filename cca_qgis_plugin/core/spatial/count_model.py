@@ -34,12 +34,13 @@ class RiskSurface:
 
     def log_risk(self, x: np.ndarray, places: np.ndarray, region: np.ndarray) -> np.ndarray:
         x = np.clip(x, self.low, self.high)
-        # Shuffled predictors repeat the same places, and the surfaces are the costly part.
-        distinct, index = np.unique(places, axis=0, return_inverse=True)
+        # The variants of a row repeat its place, and the surfaces are the costly part.
+        moved = np.diff(places, axis=0, prepend=np.nan).any(axis=1)
+        distinct, index = places[moved], np.cumsum(moved) - 1
         spatial = sum((surface.at(distinct) for surface in self.surfaces), np.zeros(len(distinct)))
         curves = sum(curve.at(x[:, [j]]) for j, curve in enumerate(self.curves))
         of_region = np.append(self.regions, 0)[np.minimum(region, len(self.regions))]  # 0 if unseen
-        return self.intercept + x @ self.slopes + curves + spatial[index.ravel()] + of_region
+        return self.intercept + x @ self.slopes + curves + spatial[index] + of_region
 
 
 def fit_counts(

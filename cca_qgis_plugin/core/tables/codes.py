@@ -27,6 +27,9 @@ def _canonical(column: Column) -> list[str]:
     """Codes without what spreadsheets add: 400101.0, 400,101, '0101, ="0101" and 4.00101E+05."""
     codes = []
     for place, text in enumerate(column.texts):
+        if text.isalnum():
+            codes.append(text)
+            continue
         code = re.sub(r"^(\d[\d,]*)\.0+$|^(\d+),0{1,2}$", r"\1\2", text.strip("='\""))
         if _GROUPED.fullmatch(code):
             code = re.sub(r"\D", "", code)

@@ -26,6 +26,7 @@ _MONTHS = {
     )
     for spelling in (english, english[:3], english[:4], thai, short)
 }
+_ISO = re.compile(r"[12]\d{3}-\d\d-\d\d", re.ASCII)
 _TIME = re.compile(r"[t ,]+\d{1,2}:\d\d.*$")
 _FILLER = re.compile(
     r"พ\.? ?ศ\.?|ค\.? ?ศ\.?|\bb\.?e\b\.?|(?<=\d)(st|nd|rd|th)\b"
@@ -61,7 +62,10 @@ def from_serial(days: int) -> Date:
 
 def parse_dates(column: Column, year_only: bool = False) -> Dates:
     """Read a column of dates. With `year_only`, the order of day and month need not be clear."""
-    texts = [_FILLER.sub("", _TIME.sub("", text)).strip(" ,") for text in column.texts]
+    texts = [
+        t if _ISO.fullmatch(t) else _FILLER.sub("", _TIME.sub("", t)).strip(" ,")
+        for t in column.texts
+    ]
     # A Buddhist date typed into Excel is a six-digit serial number, like yyyyMM.
     serials = any(_SERIAL.fullmatch(text) for text in texts)
     both = [_readings(text, serials) for text in texts]
@@ -100,6 +104,9 @@ def _one_order(column: Column, both: list[tuple[Reading, Reading]], year_only: b
 
 def _readings(text: str, serials: bool) -> tuple[Reading, Reading]:
     """The date read day first and month first. They differ only for the likes of 1/2/2016."""
+    if _ISO.fullmatch(text):
+        date = _checked(int(text[:4]), int(text[5:7]), int(text[8:]))
+        return date, date
     if text in MISSING or re.fullmatch(r"[0/ .-]+|9{4}[9/ .-]*|99/99/9999", text):
         return _UNKNOWN, _UNKNOWN
     compact = re.fullmatch(r"(\d{1,8})([.,]\d+)?", text, re.ASCII)
@@ -141,7 +148,7 @@ def _checked(year: int, month: int = 0, day: int = 0) -> Reading:
     month, day = (0 if part == 99 else part for part in (month, day))
     if not (1850 <= year <= 2150 and month <= 12):
         return None
-    if day > (calendar.monthrange(year, month)[1] if month else 31):
+    if day > 28 and day > (calendar.monthrange(year, month)[1] if month else 31):
         return None
     return year, month, day if month else 0
 

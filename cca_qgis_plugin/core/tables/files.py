@@ -17,13 +17,14 @@ from charset_normalizer import from_bytes
 from ..errors import MAX_ROWS, MAX_TABLE_BYTES, InputError, check_limit
 from ..feedback import Feedback
 from ..i18n import tr
-from .table import as_text, find_name, missing_field, tidy
+from .table import as_text, distinct, find_name, missing_field, tidy
 
 HEAD_ROWS = 60
 _DELIMITERS = ",;\t|"
 # Unrestricted, the detector takes a small Thai file for Japanese.
 _ENCODINGS = ["utf_8", "utf_16", "cp874", "cp1252"]
 _NOTE = re.compile(r"[*#†]|(sources?|notes?)\b|หมายเหตุ|ที่มา|[^\d]+: ")
+_START_OF_NOTE = "S32"
 _NUMBER_OR_DATE = re.compile(r"[\d\s.,/:-]+")
 
 
@@ -76,7 +77,8 @@ def read_text(data: bytes, request: Request, feedback: Feedback) -> Sheet:
         # One spare column shows a row that a stray delimiter has shifted.
         width = max(map(len, heads[delimiter]), default=0) + 1
         # Of a column that nobody asked for, only whether each cell is empty matters.
-        types = {i: "category" if i in {0, *places.values()} else "S1" for i in range(width)}
+        types = {**dict.fromkeys(range(width), "S1"), 0: _START_OF_NOTE}
+        types |= dict.fromkeys(places.values(), "category")
         grid = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=delimiter,
@@ -133,7 +135,7 @@ def _unreadable(request: Request, reason: str) -> InputError:
 
 
 def _head(text: str, delimiter: str) -> list[list[str]]:
-    lines = io.StringIO(text[:500_000], newline=None).readlines()[:HEAD_ROWS]
+    lines = io.StringIO(text[:100_000], newline=None).readlines()[:HEAD_ROWS]
     return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
 
 
@@ -190,8 +192,9 @@ def _same_columns(fields: Sequence[str], names: list[str]) -> bool:
 def _has_value(cells: pd.Series) -> np.ndarray:
     if cells.dtype.kind == "S":
         return cells.to_numpy() != b""
-    index, values = pd.factorize(cells, use_na_sentinel=False)
-    return np.array([tidy(value) not in ("", "\x1a") for value in values], bool)[index]
+    values, index = distinct(cells)
+    filled = np.array([tidy(value) not in ("", "\x1a") for value in values], bool)
+    return np.ones(len(cells), bool) if filled.all() else filled[index]
 
 
 def _body(grid: pd.DataFrame, header: _Header, request: Request, feedback: Feedback) -> Sheet:
@@ -199,7 +202,7 @@ def _body(grid: pd.DataFrame, header: _Header, request: Request, feedback: Feedb
     if not places:
         raise _unreadable(request, tr("it is empty"))
     has_value = np.array([_has_value(grid[i]) for i in grid.columns])
-    counts = has_value.sum(axis=0)
+    counts = has_value.sum(axis=0, dtype=np.int32)
     keep = (counts > 0) & (np.arange(len(grid)) > header.row)
     keep &= ~_repeated_headers(grid, header, places)
     notes = _notes(grid[0], counts, keep, header)
@@ -234,8 +237,8 @@ def _notes(first: pd.Series, counts: np.ndarray, keep: np.ndarray, header: _Head
     """Rows of prose in the first cell, in a table that is wider than they are."""
     width = header.rank[1]
     short = np.flatnonzero(keep & (counts < width))
-    index, values = pd.factorize(first.iloc[short], use_na_sentinel=False)
-    texts = [tidy(value) for value in values]
+    values, index = distinct(first.iloc[short])
+    texts = [tidy(v.decode(errors="ignore") if isinstance(v, bytes) else v) for v in values]
     marked = np.array([bool(_NOTE.match(text)) for text in texts], bool)[index]
     prose = np.array([bool(re.search(r"[^\d\s]{2} \S", text)) for text in texts], bool)[index]
     return short[marked | (prose & (counts[short] == 1) & (width > 2))].tolist()

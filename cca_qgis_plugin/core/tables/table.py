@@ -6,7 +6,7 @@ import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -61,11 +61,12 @@ class Column:
         return [tidy(value) for value in self.values]
 
     def rows(self, per_value: Sequence[Any] | np.ndarray, dtype: Any = None) -> np.ndarray:
-        return np.asarray(per_value, dtype)[self.index]
+        return np.asarray(per_value, dtype).take(self.index, axis=0)
 
     def totals(self) -> np.ndarray:
         """The rows labelled as a total."""
-        return self.rows([bool(TOTAL.fullmatch(text)) for text in self.texts], bool)
+        marked = [bool(TOTAL.fullmatch(text)) for text in self.texts]
+        return self.rows(marked, bool) if any(marked) else np.zeros(len(self.index), bool)
 
     def error(self, place: int, problem: str) -> InputError:
         """An error about the value at `place` in `values`."""
@@ -81,12 +82,13 @@ class Column:
         )
 
     def refuse(self, bad: Sequence[bool] | np.ndarray, problem: str) -> None:
-        """Raise an error about the first of the distinct values that is `bad`, if one is."""
+        """Raise an error about the first row whose distinct value is `bad`, if there is one."""
         places = np.flatnonzero(bad)
         if len(places):
             # Many different bad values mean the wrong column, perhaps of names or identifiers.
             wrong_column = self.table.private and len(places) > max(3, len(self.values) / 2)
-            raise replace(self, masked=self.masked or wrong_column).error(places[0], problem)
+            first = self.index[np.argmax(self.rows(bad, bool))]
+            raise replace(self, masked=self.masked or wrong_column).error(first, problem)
 
     def _shown(self, place: int) -> str:
         text = as_text(self.values[place])[:40]
@@ -105,11 +107,28 @@ class Table:
         return len(self.frame)
 
     def column(self, name: str) -> Column:
-        index, values = pd.factorize(self.frame[name], use_na_sentinel=False)
-        return Column(self, name, values.tolist(), index.astype(np.int32))
+        if name not in self._columns:
+            self._columns[name] = distinct(self.frame[name])
+        return Column(self, name, *self._columns[name])
+
+    @cached_property
+    def _columns(self) -> dict[str, tuple[list[Any], np.ndarray]]:
+        return {}
 
     def where(self, keep: np.ndarray) -> Table:
         return self if keep.all() else replace(self, frame=self.frame[keep])
+
+
+def distinct(cells: pd.Series) -> tuple[list[Any], np.ndarray]:
+    """The values that occur, and each cell's place among them."""
+    if isinstance(cells.dtype, pd.CategoricalDtype) and not cells.hasnans:
+        codes = cells.cat.codes.to_numpy()
+        used = np.zeros(len(cells.cat.categories), bool)
+        used[codes] = True
+        index = codes if used.all() else (np.cumsum(used) - 1).astype(codes.dtype)[codes]
+        return cells.cat.categories[used].tolist(), index
+    index, values = pd.factorize(cells, use_na_sentinel=False)
+    return values.tolist(), index.astype(np.int32)
 
 
 def find_name(name: str, names: Sequence[str]) -> int | None:
@@ -120,6 +139,7 @@ def find_name(name: str, names: Sequence[str]) -> int | None:
     return loose.index(_loose(name)) if _loose(name) in loose else None
 
 
+@lru_cache(maxsize=4096)
 def _loose(name: str) -> str:
     return tidy(name).replace("_", " ")
 
