@@ -114,13 +114,14 @@ class Asr(Algorithm):
         region = districts.texts(run.text("REGION")) if run.text("REGION") else None
         area = areas_km2(districts.polygons)
         population = _population(run, codes, period)
+        period = population.period
         run.feedback.progress(0.5)
         cases = _cases(run, districts, codes, period)
         run.feedback.progress(0.8)
 
         rates = standardise(cases, population, standard, region)
         table = rates.districts.assign(
-            area_km2=area, pop_dens=rates.districts["pyears"] / population.years / area
+            area_km2=area, pop_dens=rates.districts["pyears"] / population.period.length / area
         )
         account.log_rates(rates, period, run.feedback)
         style = styles.sequential(

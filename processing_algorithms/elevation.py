@@ -28,7 +28,8 @@ class Elevation(Algorithm):
         "Each cell counts by the exact share of it that lies in the district, so cells may be "
         "larger than the districts. NoData, NaN, masked cells and the values -32768, -32767 and "
         "-9999 are missing. Where too little of a district has data, its statistics are NULL.\n\n"
-        "With another prefix it serves any raster, such as land cover or night lights."
+        "With another prefix it serves any raster, such as land cover or night lights. For a "
+        "Shapefile, keep the prefix to four letters."
     )
 
     def definitions(self) -> list[p.Definition]:

@@ -39,7 +39,8 @@ class ReadTable(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
-        from ..cca_qgis_plugin.core.tables.files import Request, read_file
+        from ..cca_qgis_plugin.core.tables.files import read_file
+        from ..cca_qgis_plugin.core.tables.headers import Request
         from ..cca_qgis_plugin.core.tables.table import as_text
 
         path = Path(run.value("File", "TABLE"))

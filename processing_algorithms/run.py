@@ -18,7 +18,7 @@ from qgis.core import (
 from ..cca_qgis_plugin.core.errors import InputError
 from ..cca_qgis_plugin.core.feedback import Feedback
 from ..cca_qgis_plugin.core.i18n import tr
-from ..cca_qgis_plugin.layers.destinations import refuse_overwriting, unwrap
+from ..cca_qgis_plugin.layers.destinations import check_destinations, unwrap
 from ..cca_qgis_plugin.layers.districts import Districts
 from ..cca_qgis_plugin.layers.formats import is_table_file
 from ..cca_qgis_plugin.layers.outputs import Outputs
@@ -44,7 +44,7 @@ class Run:
         self.outputs = Outputs(algorithm, parameters, context, self.feedback)
 
     def __enter__(self) -> Run:
-        refuse_overwriting(self._algorithm, self._parameters, self.context)
+        check_destinations(self._algorithm, self._parameters, self.context)
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:

@@ -52,7 +52,8 @@ class StationClimate(Algorithm):
 
     def execute(self, run: Run) -> None:
         from ..cca_qgis_plugin.core.covariates.climate import climate_means, place_stations
-        from ..cca_qgis_plugin.core.covariates.stations import Series, read_variable
+        from ..cca_qgis_plugin.core.covariates.series import Series
+        from ..cca_qgis_plugin.core.covariates.stations import read_variable
 
         districts, variables = run.districts(), _variables(run)
         dated = _pair(run, "STATION_FIELD", "DATE_FIELD")

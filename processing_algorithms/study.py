@@ -11,7 +11,7 @@ from qgis.PyQt.QtGui import QIcon
 from ..cca_qgis_plugin import resources
 from ..cca_qgis_plugin.core.errors import InputError
 from ..cca_qgis_plugin.core.i18n import tr
-from ..cca_qgis_plugin.layers.destinations import refuse_overwriting
+from ..cca_qgis_plugin.layers.destinations import check_destinations
 from .base import GROUPS
 from .parameters import check_values
 
@@ -76,7 +76,7 @@ class StudyModel(QgsProcessingModelAlgorithm):
         self, parameters: dict[str, Any], context: QgsProcessingContext
     ) -> tuple[bool, str]:
         try:  # a step sees only its own inputs, and could overwrite those of another
-            refuse_overwriting(self, parameters, context)
+            check_destinations(self, parameters, context)
         except InputError as error:
             return False, str(error)
         return check_values(self, parameters, context)

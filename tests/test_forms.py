@@ -231,3 +231,38 @@ def test_typed_fields_of_a_geopackage(data, check, tmp_path):
     processing.run("native:savefeatures", {"INPUT": typed, "OUTPUT": str(tmp_path / "c.gpkg")})
     assert len(to_frame(tmp_path / "c.gpkg")) == 40
     check(CASES=str(tmp_path / "c.gpkg"))
+
+
+@pytest.mark.parametrize("first", ["#{}", "HN: {}", "*** {}"])
+def test_a_case_is_never_taken_for_a_note(data, check, tmp_path, first):
+    cases = pd.read_csv(data / "forms/cases.csv")
+    cases.insert(0, "hn", cases.index.map(first.format))
+    cases.assign(remark=["two\nlines", *[""] * 39]).to_csv(tmp_path / "c.csv", index=False)
+    check(CASES=str(tmp_path / "c.csv"))
+
+
+def test_ditto_marks_cannot_swallow_rows(data, tmp_path):
+    lines = (data / "forms/cases.csv").read_text().splitlines()
+    marks = ["remark", *['"' if n in (5, 15) else "" for n in range(40)]]
+    (tmp_path / "c.csv").write_text("\n".join(map(",".join, zip(lines, marks))))
+    with refused("line 7", "quotation mark"):
+        run("asr", **forms_parameters(data, tmp_path / "c.csv"))
+
+
+def test_thai_age_bands_in_windows_874(data, check, tmp_path):
+    text = (data / "forms/population_thai.csv").read_text("utf-8")
+    (tmp_path / "p.csv").write_bytes(text.encode("cp874"))
+    check(POPULATION=str(tmp_path / "p.csv"))
+
+
+def test_western_names_in_windows_1252(data, check, tmp_path):
+    text = (data / "forms/population.csv").read_text().replace("year", "año")
+    (tmp_path / "p.csv").write_bytes(text.encode("cp1252"))
+    check(POPULATION=str(tmp_path / "p.csv"), POP_YEAR="año")
+
+
+def test_a_file_without_a_header_keeps_its_first_rows(data, check, tmp_path):
+    cases = pd.read_csv(data / "forms/cases.csv").assign(died=[""] * 25 + ["yes"] * 15)
+    cases.to_csv(tmp_path / "c.csv", index=False, header=False)
+    names = ("CASE_AREA", "CASE_SEX", "CASE_AGE", "CASE_DATE", "CASE_SITE")
+    check(CASES=str(tmp_path / "c.csv"), **{name: f"field_{n}" for n, name in enumerate(names, 1)})

@@ -175,6 +175,8 @@ def test_an_input_is_never_overwritten(tmp_path):
         with refused("would overwrite INPUT"):
             water(path, OUTPUT=same)
     water(path, OUTPUT=f"ogr:dbname='{path}' table=\"other\" (geom)")
+    with refused("would overwrite INPUT"):
+        water(path, OUTPUT=f"ogr:dbname='{path}' table=\"other\" (geom)")
     assert len(to_frame(f"{path}|layername=d")) == len(to_frame(f"{path}|layername=other")) == 3
 
 

@@ -8,7 +8,16 @@ import pytest
 
 from cca_incidence.cca_qgis_plugin.core.errors import InputError
 from cca_incidence.cca_qgis_plugin.core.feedback import Feedback
-from cca_incidence.cca_qgis_plugin.core.tables import ages, codes, dates, files, numbers, sex, sites
+from cca_incidence.cca_qgis_plugin.core.tables import (
+    ages,
+    codes,
+    dates,
+    files,
+    headers,
+    numbers,
+    sex,
+    sites,
+)
 from cca_incidence.cca_qgis_plugin.core.tables.table import Table
 from tests.helpers import close
 
@@ -70,6 +79,11 @@ def test_unclear_numbers(cells, large):
         ("2016-02", (2016, 2, 0)),
         ("Feb 2016", (2016, 2, 0)),
         (2559.0, (2016, 0, 0)),
+        ("ปี 2555", (2012, 0, 0)),
+        ("29/2/2559 10.30 น.", (2016, 2, 29)),
+        ("20160229103000", (2016, 2, 29)),
+        ("29Feb2016:00:00:00", (2016, 2, 29)),
+        ("7022560", (2017, 2, 7)),
         ("99999999", (0, 0, 0)),
     ],
 )
@@ -135,7 +149,7 @@ BANDS = {
         "85 years or older",
         "85-",
     ],
-    (64, None): ["64", 64.0, "64.9", "64 ปี", "64y"],
+    (64, None): ["64", 64.0, "64.9", "64 ปี", "64 ปี 3 เดือน", "64y"],
 }
 
 
@@ -154,6 +168,7 @@ def test_age_bands(cell, expected):
             ["C22.1", "c221", "221", "C24.0 bile duct", "C22.0", "C24", ""],
             [0, 0, 0, 0, 1, 2, 3],
         ),
+        ("C22.1 and C24.0/C24.9", ["M8160/3 C22.1", "C24.0", "C24.9"], [0, 0, 0]),
         ("C24.0", [22.1, 24.0], [1, 0]),
         ("C01.9", [19, 190], [0, 1]),
         ("C22; C00-C14", ["C22.9", "C22", "C14.8", "C15.0"], [0, 0, 0, 1]),
@@ -235,7 +250,7 @@ def test_arbitrary_files_raise_only_our_error(tmp_path):
         )
         with contextlib.suppress(InputError):
             files.read_file(
-                path, None, files.Request("t", ["a", "b"][: number % 3], others=True), Feedback()
+                path, None, headers.Request("t", ["a", "b"][: number % 3], others=True), Feedback()
             )
             parsed += 1
     assert parsed > 10

@@ -237,3 +237,53 @@ def test_accounting_row_order_and_split_bands(seed):
         asr(records, five, **extra).select_dtypes("number"),
         1e-12,
     )
+
+
+YEARLY = pd.concat([PEOPLE.assign(year=year) for year in (2012, 2013)])
+
+
+def test_yearly_person_years_set_the_period():
+    records = pd.concat([ONE.assign(year=year) for year in (2012, 2020)])
+    shared = {"PERSON_YEARS": True, "POP_YEAR": "year", "CASE_DATE": "year"}
+    close(asr(records, YEARLY, **shared, START_YEAR=None, END_YEAR=None)["asr"], [8, 0])
+    with refused("2012 to 2013", "do not cover"):
+        asr(records, YEARLY, **shared)
+
+
+def test_what_would_multiply_a_rate_is_refused():
+    with refused("females", "population has none"):
+        asr(cases(("400101", "f", 50)), PEOPLE.query("sex == 'm'"))
+    with refused("'year'", "holds years"):
+        asr(people=YEARLY, SUM_REPEATED=True)
+    with refused("its villages"):
+        asr(
+            people=pd.concat([PEOPLE, PEOPLE.assign(code=PEOPLE["code"] + "01")]), SUM_REPEATED=True
+        )
+    with refused("15+", "spans several"):
+        asr(cases(("400101", "m", "50-54"), ("400101", "m", "15+")))
+
+
+def test_a_village_is_not_a_total_for_its_name():
+    parts = pd.concat(
+        [PEOPLE.assign(village=name, people=500) for name in ("รวมใจ", "บ้านใหม่", "รวม")]
+    )
+    close(asr(people=parts, SUM_REPEATED=True)["asr"], [1.6, 0])
+
+
+@pytest.mark.parametrize(
+    ("parameters", "warning"),
+    [
+        ({}, "every site count"),
+        ({}, "taken to be in the period"),
+        ({"records": cases(*[("400101", "m", 50)] * 30), "REGION": "code"}, "400102 has no case"),
+        ({"records": cases(*[("400101", "m", 12)] * 30)}, "numbers of age groups"),
+        (
+            {"people": YEARLY.assign(people=[9] * 12 + [0] * 4), "POP_YEAR": "year"},
+            "nobody in one year",
+        ),
+    ],
+)
+def test_doubtful_input_is_pointed_out(parameters, warning):
+    log = Log()
+    asr(log=log, **parameters)
+    assert warning in log

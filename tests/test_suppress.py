@@ -13,19 +13,18 @@ def test_only_harmless_fields_remain_beside_a_hidden_count(sample):
     before, after = to_frame(layer), output("suppress", INPUT=layer)
     small = before["cases"] < 16
     harmless = (
-        "fid|code|name|region|elev_.*|water_.*|rain_mm|temp_c|"
-        "pyears|expected|area_km2|pop_dens|unstable|pred"
+        "fid|code|name|region|elev_.*|water_.*|rain_mm|temp_c|pyears|expected|area_km2|pop_dens"
     )
     shown = after[small].dropna(axis=1, how="all").columns
     assert not shown[~shown.str.fullmatch(harmless)].size
     one_sex = ~small & (before[["cases_m", "cases_f"]] < 16).any(axis=1)
     assert one_sex.any()
     assert after[one_sex].filter(regex="_[mf](_|$)").filter(regex="cases|asr").isna().all(axis=None)
-    assert after.loc[~small, ["cases", "asr", "rr", "res"]].equals(
-        before.loc[~small, ["cases", "asr", "rr", "res"]]
+    assert after.loc[~small, ["cases", "asr", "rr", "observed"]].equals(
+        before.loc[~small, ["cases", "asr", "rr", "observed"]]
     )
     assert after.loc[~small & ~one_sex, "asr_f"].notna().sum() > 0
-    assert after["local_i"].isna().all()
+    assert after[["local_i", "res_lm", "res", "pred"]].isna().all(axis=None)  # sums over the hidden
 
 
 def suppress(frame, **parameters):
@@ -54,3 +53,10 @@ def test_a_modelled_male_rate_goes_with_the_male_count(target, hidden):
 def test_a_layer_without_counts_is_refused():
     with refused("'cases'"):
         run("suppress", INPUT=to_layer({"asr": [1.0]}, squares(1)))
+
+
+def test_joined_copies_go_too_and_no_format_turns_null_into_zero(tmp_path):
+    frame = {"cases": [3, 40], "cases_2": [3, 40]}
+    assert list(suppress(frame)["cases_2"].isna()) == [True, False]
+    with refused(".tab"):
+        suppress(frame, OUTPUT=str(tmp_path / "out.tab"))

@@ -222,3 +222,23 @@ def test_us_counties_agree_with_r(data, tmp_path):
     close(rows["pred"], estimates["(Intercept)"] + rows[predictors] @ estimates[predictors], 1e-9)
     forest = to_frame(run("predict", INPUT=counties, MODEL_FILE=model, MODEL=1)["OUTPUT"])
     close(((forest["pred"] - forest["asr_male"]) ** 2).mean() ** 0.5, 15.994, 0.02)
+
+
+def test_a_predictor_made_from_the_cases_is_called_out(train):
+    log = Log()
+    train(log=log, PREDICTORS=["a", "asr_se"], MODELS=[0])
+    assert "These scores are too good" in log
+
+
+def test_training_again_leaves_no_stale_predictions(train, trained):
+    fields = train(INPUT=trained["PREDICTIONS"], MODELS=[0])["PREDICTIONS"].fields().names()
+    assert "pred_lm" in fields
+    assert "pred_rf" not in fields
+
+
+def test_a_target_with_negative_values(train, small_study):
+    log = Log()
+    rows = to_frame(train(small_study.assign(asr=small_study["asr"] - 12), log)["PREDICTIONS"])
+    assert (rows["pred"] < 0).any()
+    assert 0.9 < rows["observed"].between(rows["pred_lo"], rows["pred_hi"]).mean() < 1
+    assert "Spatial count model was left out" in log

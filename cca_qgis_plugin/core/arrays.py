@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -29,3 +31,15 @@ def scatter(values: np.ndarray, kept: np.ndarray) -> np.ndarray:
     full = np.full(len(kept), np.nan) if numeric else np.full(len(kept), None, object)
     full[kept] = values
     return full
+
+
+def non_negative_fit(design: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, float]:
+    """Least squares on a few columns with no negative weight, and the sum of squared errors.
+
+    Trying every subset is exact. scipy's nnls fails in some versions when columns are equal.
+    """
+    fits = []
+    for used in itertools.product((1, 0), repeat=design.shape[1]):
+        weights = np.maximum(np.linalg.lstsq(design * used, target, rcond=1e-10)[0], 0)
+        fits.append((weights, float(((design @ weights - target) ** 2).sum())))
+    return min(fits, key=lambda fit: fit[1])

@@ -27,7 +27,8 @@ def check_limit(count: int, limit: int, source: str, unit: str) -> None:
     if count > limit:
         raise InputError(
             tr(
-                "'{source}' has {count:,} {unit}, and the limit is {limit:,}. Use a part of it.",
+                "'{source}' has {count:,} {unit}, and the limit is {limit:,}. Use a part of it, "
+                "or check the choice.",
                 source=source,
                 count=count,
                 unit=unit,

@@ -1,4 +1,4 @@
-"""Where parameter values point on disk, and a guard against writing over an input."""
+"""Where parameter values point on disk, and guards against a harmful destination."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingOutputLayerDefinition,
+    QgsProcessingParameterDefinition,
     QgsProcessingUtils,
     QgsProperty,
     QgsProviderRegistry,
@@ -62,7 +63,8 @@ def destination_of(value: Any, context: QgsProcessingContext, extension: str = "
     return Location(Path(text if Path(text).suffix or not extension else f"{text}.{extension}"), "")
 
 
-def _source_of(value: Any, context: QgsProcessingContext) -> Location:
+def _sources_of(value: Any, context: QgsProcessingContext) -> list[Location]:
+    """A GeoPackage without a layer name stands for all its layers."""
     value = unwrap(value, context)
     if isinstance(value, str) and value:
         loaded = QgsProcessingUtils.mapLayerFromString(value, context, allowLoadingNewLayers=False)
@@ -74,11 +76,14 @@ def _source_of(value: Any, context: QgsProcessingContext) -> Location:
     )
     parts = QgsProviderRegistry.instance().decodeUri(provider, uri)
     path = Path(parts["path"]) if parts.get("path") else None
-    # Without a name, a GeoPackage's layer is nearly always called after the file.
-    return Location(path, parts.get("layerName") or (path.stem if path else ""))
+    tables = [parts.get("layerName") or ""]
+    if not tables[0] and path and path.suffix.lower() == ".gpkg" and path.is_file():
+        found = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(path))
+        tables = [details.name() for details in found] or tables
+    return [Location(path, table) for table in tables]
 
 
-def refuse_overwriting(
+def check_destinations(
     algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext
 ) -> None:
     taken: list[tuple[str, Location]] = []
@@ -86,7 +91,9 @@ def refuse_overwriting(
         if definition.type() in _INPUT_TYPES:
             value = parameters.get(definition.name())
             values = value if isinstance(value, list) else [value]
-            taken += [(definition.name(), _source_of(each, context)) for each in values]
+            taken += [
+                (definition.name(), at) for each in values for at in _sources_of(each, context)
+            ]
     for definition in algorithm.destinationParameterDefinitions():
         location = destination_of(
             parameters.get(definition.name()), context, definition.defaultFileExtension()
@@ -103,14 +110,30 @@ def refuse_overwriting(
                     )
                 )
         _refuse_open_layer(location, context)
+        _refuse_format(definition, location)
         taken.append((definition.name(), location))
+
+
+def _refuse_format(output: QgsProcessingParameterDefinition, location: Location) -> None:
+    """MapInfo turns NULL into 0, and the others cannot hold a table without geometry."""
+    unfit = [".tab", ".mif", ".dbf"]
+    if output.type() == "sink" and not output.hasGeometry():
+        unfit += [".shp", ".fgb"]
+    if location.path and location.path.suffix.lower() in unfit:
+        raise InputError(
+            tr(
+                "{output} cannot be stored faithfully as {suffix}. Choose a GeoPackage or CSV.",
+                output=output.name(),
+                suffix=location.path.suffix,
+            )
+        )
 
 
 def _refuse_open_layer(location: Location, context: QgsProcessingContext) -> None:
     """QGIS would go on showing the old rows, and would hand them to the next step of a model."""
     layers = context.project().mapLayers().values() if location.path and context.project() else []
     for layer in layers:
-        if location.overlaps(_source_of(layer, context)):
+        if any(map(location.overlaps, _sources_of(layer, context))):
             raise InputError(
                 tr(
                     "'{path}' is open in the project as '{layer}'. Remove that layer, or choose "

@@ -137,10 +137,12 @@ def make_field(name: str, alias: str, text: bool = False) -> QgsField:
     return field
 
 
-def extend(fields: QgsFields, new: Iterable[QgsField]) -> tuple[QgsFields, list[int]]:
-    """`fields` less those that are replaced, then the new ones; and the places of those kept."""
+def extend(
+    fields: QgsFields, new: Iterable[QgsField], stale: Iterable[str] = ()
+) -> tuple[QgsFields, list[int]]:
+    """`fields` less the replaced and `stale`, then the new ones; and the places of those kept."""
     new = list(new)
-    replaced = {field.name().lower() for field in new}
+    replaced = {name.lower() for name in (*stale, *(field.name() for field in new))}
     kept = [place for place, name in enumerate(fields.names()) if name.lower() not in replaced]
     extended = QgsFields()
     for field in [*map(fields.at, kept), *new]:

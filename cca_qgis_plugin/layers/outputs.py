@@ -62,7 +62,7 @@ class Outputs:
     ) -> None:
         if self.wanted(name):
             added = NewLayer.of_table(frame, aliases)
-            self._write(name, NewLayer.of_districts(districts, added, hidden or {}), style)
+            self._write(name, NewLayer.of_districts(districts, added, aliases, hidden or {}), style)
 
     def table(
         self, name: str, frame: pd.DataFrame, aliases: Mapping[str, str], text: bool = False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -53,10 +53,14 @@ class NewLayer:
 
     @classmethod
     def of_districts(
-        cls, districts: Districts, added: NewLayer, hidden: Mapping[str, np.ndarray]
+        cls,
+        districts: Districts,
+        added: NewLayer,
+        stale: Iterable[str],
+        hidden: Mapping[str, np.ndarray],
     ) -> NewLayer:
         """Every district with its own fields, less the `hidden` cells, and then the added ones."""
-        fields, kept = extend(districts.fields, added.fields)
+        fields, kept = extend(districts.fields, added.fields, stale)
         own = [feature.attributes() for feature in districts.features]
         for name, rows in hidden.items():
             place = districts.fields.indexOf(name)

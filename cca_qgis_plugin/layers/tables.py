@@ -29,11 +29,12 @@ from qgis.PyQt.QtCore import QUrl, QUrlQuery
 from ..core.errors import MAX_ROWS, InputError, check_limit
 from ..core.feedback import Feedback
 from ..core.i18n import tr
-from ..core.tables.files import Request, Sheet, read_file, read_grid
+from ..core.tables.files import Sheet, read_file, read_grid
+from ..core.tables.headers import Request
 from ..core.tables.numbers import read_numbers
 from ..core.tables.table import Table, find_name
 from .formats import is_table_file
-from .projection import points_to_lonlat
+from .projection import WGS84, points_to_lonlat
 from .sources import batches, field_places, plain, shapes_of
 
 
@@ -88,6 +89,8 @@ class TableInput:
                 Request(self.name, list(dict.fromkeys(names))), feedback, by_feature=True
             )
             table, points = self._table(frame, private), self._points(frame.index, feedback)
+        if self.source.sourceCrs() == WGS84:  # callers can say more about what is wrong with these
+            return table, points
         return table, points_to_lonlat(
             points, self.source.sourceCrs(), context.transformContext(), self.name
         )
@@ -115,7 +118,8 @@ class TableInput:
         if self.source is None:
             return False
         own = len(self.layer.fields()) == len(self.layer.dataProvider().fields())
-        return bool(self.subset or self.layer.subsetString() or self.layer.isModified() or not own)
+        narrowed = self.subset or self.layer.subsetString() or "skipLines=" in self.layer.source()
+        return bool(narrowed or self.layer.isModified() or not own)
 
     def _cells(self, request: Request, feedback: Feedback, by_feature: bool) -> pd.DataFrame:
         if self.path is None:
@@ -126,10 +130,12 @@ class TableInput:
         if not by_feature:
             return read_file(self.path, sheet_name, request, feedback).frame
         fields = self.layer.fields()
-        added = [
-            n
-            for i, n in enumerate(fields.names())
-            if fields.fieldOrigin(i) != Qgis.FieldOrigin.Provider
+        in_file = self.layer.dataProvider().fields()
+        added = [  # joined, computed, new or renamed
+            name
+            for place, name in enumerate(fields.names())
+            if fields.fieldOrigin(place) != Qgis.FieldOrigin.Provider
+            or in_file.at(fields.fieldOriginIndex(place)).name() != name
         ]
         stored = [name for name in request.names if find_name(name, added) is None]
         sheet = read_file(

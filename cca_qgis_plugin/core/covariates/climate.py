@@ -37,7 +37,17 @@ def place_stations(
     # A latitude past 90 can only be a longitude, even if only some rows are swapped.
     swapped = (np.abs(lonlat[:, 1]) > 90) & (np.abs(lonlat[:, 0]) <= 90)
     lonlat = np.where(swapped[:, None], lonlat[:, ::-1], lonlat)
-    lonlat[(lonlat == 0).all(axis=1) | np.isin(lonlat, (-999, -9999)).any(axis=1)] = np.nan
+    lonlat[(lonlat == 0).all(axis=1) | np.isin(lonlat, (-99.9, -999, -9999)).any(axis=1)] = np.nan
+    impossible = (np.abs(lonlat) > (360, 90)).any(axis=1)
+    if 0 < impossible.mean() < 0.5:
+        raise InputError(
+            tr(
+                "'{table}', row {row} has no possible longitude and latitude. Correct it, or "
+                "remove it if it is a total.",
+                table=table,
+                row=impossible.argmax() + 1,
+            )
+        )
     places = pd.DataFrame(lonlat).drop_duplicates().to_numpy()
     as_given, reversed_ = (_km_to_nearest(centres, p) for p in (places, places[:, ::-1]))
     if min(as_given, reversed_) > _TOO_FAR_KM:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist, pdist
 
-from ..arrays import chunks, divide
+from ..arrays import chunks, divide, non_negative_fit
 from ..geometry.ground import arc_km
 
 _PAIRS_AT_ONCE = 200_000  # small enough for the processor's cache
@@ -82,8 +82,6 @@ class Variogram:
 
 def fit_variogram(places: np.ndarray, values: np.ndarray) -> Variogram:
     """Weighted least squares on binned semivariances, with weights pairs/distance² as in gstat."""
-    from scipy.optimize import nnls
-
     km, halves = arc_km(pdist(places)), pdist(values[:, None], "sqeuclidean") / 2
     cutoff = max(km.max() / 2, np.median(km))
     near = km <= cutoff
@@ -92,9 +90,9 @@ def fit_variogram(places: np.ndarray, values: np.ndarray) -> Variogram:
     lag, gamma = (divide(np.bincount(lag_bin, v[near]), pairs)[pairs > 0] for v in (km, halves))
     weight = np.sqrt(pairs[pairs > 0]) / lag
     fits = []
-    for range_km in np.geomspace(cutoff / 15, cutoff * 6, 60):
+    for range_km in np.geomspace(cutoff / 15, cutoff * 6, 30):
         design = np.column_stack([np.ones(len(lag)), Variogram(0, 1, range_km)(lag)])
-        sills, misfit = nnls(design * weight[:, None], gamma * weight)
+        sills, misfit = non_negative_fit(design * weight[:, None], gamma * weight)
         fits.append((misfit, Variogram(sills[0], sills[1], range_km)))
     best = min(fits, key=lambda fit: fit[0])[1]
     # A flat variogram has no scale; any nugget then gives the mean.

@@ -85,7 +85,7 @@ SCHEMES = {
 SCHEME_MEANINGS = {
     "train": tr("The rows that the model was fitted on. It flatters, and is no guide."),
     "test": tr("One random split, stratified by region, as in the study."),
-    "kfold": tr("Each district predicted from all the others, near ones included."),
+    "kfold": tr("Each district predicted from the other folds, near districts included."),
     "spatial": tr("Whole blocks of neighbouring districts held out."),
     "region": tr("Each region predicted from the other regions alone."),
 }

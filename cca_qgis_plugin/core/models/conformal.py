@@ -9,7 +9,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import nnls
+
+from ..arrays import non_negative_fit
 
 COVERAGE = 0.95
 
@@ -30,7 +31,7 @@ class Intervals:
         terms, squared = intervals._terms(predicted, size), (observed - predicted) ** 2
         for _ in range(4):  # a squared error varies with its own mean, so reweight
             variance = terms @ intervals.weights
-            weights = nnls(terms / variance[:, None], squared / variance, maxiter=100)[0]
+            weights = non_negative_fit(terms / variance[:, None], squared / variance)[0]
             intervals = replace(
                 intervals, weights=np.maximum(weights, [1e-6 * squared.mean() + 1e-100, 0, 0])
             )

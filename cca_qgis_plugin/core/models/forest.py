@@ -28,7 +28,9 @@ def fit(samples: Sequence[Sample], options: Options, feedback: Feedback) -> Iter
     data = [Scaled(sample, options) for sample in samples]
     batches = chunks(options.whole("RF_TREES"), _ROWS_IN_BATCH // max(map(len, samples)))
     # One stream of batches for all forests keeps every thread busy between them.
-    grown = feedback.map(lambda task: _grow(*task, options), list(itertools.product(data, batches)))
+    grown = feedback.map(
+        lambda task: _grow(task[0], task[1], options), list(itertools.product(data, batches))
+    )
     for scaled in data:
         yield _forest(scaled, list(itertools.islice(grown, len(batches))), feedback.silent())
 

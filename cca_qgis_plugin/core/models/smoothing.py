@@ -41,6 +41,16 @@ def smooth_rates(districts: Sample, feedback: Feedback) -> pd.DataFrame:
             )
         )
     sample = districts.take(usable)
+    ratio = sample.cases.sum() / sample.expected.sum()
+    if ratio and not 0.8 < ratio < 1.25:
+        feedback.warn(
+            tr(
+                "There are {ratio:.2g} times as many cases as expected, and every relative risk "
+                "carries that factor. Check that both fields are for the same people: for one "
+                "sex, run the rates on that sex's cases alone.",
+                ratio=ratio,
+            )
+        )
     _, _, fit = fit_sample(sample, True, feedback)
     sd = np.sqrt(fit.variance)
     risks = {

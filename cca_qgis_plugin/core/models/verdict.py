@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,10 @@ NOT_CAUSE = tr(
 
 # Resampling districts understates the doubt about a new region, for which regions are the sample.
 _ENOUGH_REGIONS = 10
+_SMOOTHED = re.compile(r"(asr_sm|rr)(_lo|_hi)?|p_exceed")
+_FROM_CASES = re.compile(
+    r"(cases|crude|asr|sir|rr)(_(m|f|sm|eb|se|3564))?(_lo|_hi)?|cum_risk|p_exceed|observed|unstable"
+)
 
 
 class Finding(NamedTuple):
@@ -29,8 +34,32 @@ class Finding(NamedTuple):
 
 
 def findings(evaluation: Evaluation) -> list[Finding]:
-    found = (_against_baseline, _carry_over, _against_runner_up, _ceiling, _residual_pattern)
+    found = (
+        _circular,
+        _against_baseline,
+        _carry_over,
+        _against_runner_up,
+        _ceiling,
+        _residual_pattern,
+    )
     return [finding for look in found if (finding := look(evaluation))]
+
+
+def _circular(e: Evaluation) -> Finding | None:
+    """Fields of this plugin through which a held-out district's cases reach its prediction."""
+    leaks = [name for name in e.predictors if _FROM_CASES.fullmatch(name.lower())]
+    if not _FROM_CASES.fullmatch(e.target.lower()):
+        return None
+    if _SMOOTHED.fullmatch(e.target.lower()):
+        leaks.append(e.target)
+    if not leaks:
+        return None
+    detail = tr(
+        "The held-out districts' cases reach the models through: {names}. Predict a raw rate, "
+        "from fields that do not use the cases.",
+        names=", ".join(leaks),
+    )
+    return Finding(False, tr("These scores are too good."), detail)
 
 
 def _against_baseline(e: Evaluation) -> Finding:
@@ -116,7 +145,7 @@ def _ceiling(e: Evaluation) -> Finding | None:
 
 def _residual_pattern(e: Evaluation) -> Finding | None:
     moran = e.of_model("autocorrelation", e.best)
-    if not (moran["p_value"] < 0.05).any():
+    if not ((moran["p_value"] < 0.05) & (moran["moran_i"] >= 0.1)).any():
         return None
     return Finding(
         False,

@@ -56,6 +56,21 @@ def log_rates(rates: Rates, period: Period, feedback: Feedback) -> None:
                 count=unplaced,
             )
         )
+    for region in rates.summary.query("cases == 0 and expected > 5").itertuples():
+        feedback.warn(
+            tr(
+                "{r.region} has no case, where {r.expected:.0f} are expected. If the registry "
+                "does not cover it, leave it out: its rates of 0 distort the rest.",
+                r=region,
+            )
+        )
+    if overall["crude"] > 1500:
+        feedback.warn(
+            tr(
+                "The crude rate is over 1,500 per 100,000. Check that the population is not in "
+                "thousands."
+            )
+        )
     if table["asr_m"].isna().all() and table["asr_f"].isna().all():
         feedback.info(tr("Rates by sex are NULL: both tables need a sex field for them."))
     if coarse := (table["asr"].notna() & table[["asr_3564", "cum_risk"]].isna().any(axis=1)).sum():
@@ -83,6 +98,8 @@ def describe(rates: Rates, cases: Cases, period: Period, standard: Standard) -> 
         during=during,
         standard=standard.name,
     )
+    if cases.sites:
+        method += " " + tr("The sites were {sites}.", sites=cases.sites)
     return " ".join(
         [method, f"{cases.account()}.", _overall(rates), *_by_region(rates), *_nulls(rates)]
     )

@@ -45,6 +45,8 @@ def spans_of(bands: Sequence[Band]) -> list[Span]:
 def starts_of(bands: Sequence[Band], spans: Sequence[Span], present: Sequence[int]) -> np.ndarray:
     """Check that the `present` bands cover every age once, and say where they begin."""
     order = sorted(present, key=lambda band: spans[band])
+    if bands[order[-1]].last is None:
+        _check_bare_numbers(spans, order)
     reached: float = 0
     for band in order:
         first, last = spans[band]
@@ -63,9 +65,7 @@ def starts_of(bands: Sequence[Band], spans: Sequence[Span], present: Sequence[in
             )
         reached = last + 1
     top = order[-1]
-    if bands[top].last is None:
-        _check_bare_numbers(spans, order)
-    elif reached <= TOP_AGE:
+    if bands[top].last is not None and reached <= TOP_AGE:
         raise BandProblem(top, _gap(tr("is the oldest band"), f"{reached:.0f}+"))
     return np.isin(np.arange(BANDS) * BAND_YEARS, [spans[band][0] for band in order])
 
@@ -93,11 +93,10 @@ def _check_bare_numbers(spans: Sequence[Span], order: Sequence[int]) -> None:
             raise BandProblem(order[at + 1], _gap(tr("follows a gap"), ages))
 
 
-def straddled(spans: Sequence[tuple[float, float]]) -> np.ndarray:
-    """For each span, the standard's bands that begin inside it."""
-    first, last = np.array(spans, float).reshape(-1, 2).T[:, :, None]
+def straddled(first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """For each span of ages, the standard's bands that begin inside it."""
     ages = np.arange(BANDS) * BAND_YEARS
-    return (first < ages) & (ages <= last)
+    return (first[:, None] < ages) & (ages <= last[:, None])
 
 
 def collapse(values: np.ndarray, starts: np.ndarray) -> np.ndarray:

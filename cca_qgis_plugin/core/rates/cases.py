@@ -19,7 +19,7 @@ from ..tables.dates import completed_years, parse_dates
 from ..tables.numbers import read_counts
 from ..tables.sex import BOTH, UNKNOWN, parse_sex
 from ..tables.table import Table
-from .bands import standard_band, straddled
+from .bands import spans_of, standard_band, straddled
 from .period import Period
 from .standards import BANDS
 
@@ -59,6 +59,7 @@ class Cases:
     starts: np.ndarray  # the standard's bands that no case's age band straddles
     excluded: pd.DataFrame  # row, reason, cases
     read: int
+    sites: str  # the list that was applied; empty if none was
 
     @property
     def counted(self) -> int:
@@ -142,15 +143,20 @@ def count_cases(
     )
     feedback.check()
 
-    band, starts = _bands(sieve.table, fields)
+    band, starts = _bands(sieve.table, fields, feedback)
     stratum = (district[sieve.kept].astype(np.int64) * 3 + _sexes(sieve.table, fields)) * (
         BANDS + 1
     )
     counts = np.bincount(stratum + band, weight[sieve.kept], districts * 3 * (BANDS + 1))
     cases = Cases(
-        counts.reshape(districts, 3, BANDS + 1), starts, sieve.excluded(), round(weight.sum())
+        counts.reshape(districts, 3, BANDS + 1),
+        starts,
+        sieve.excluded(),
+        round(weight.sum()),
+        fields.sites.strip() if fields.site else "",
     )
     _account(cases, table.name, feedback)
+    _warn_of_unused_filters(fields, period, feedback)
     return cases
 
 
@@ -188,11 +194,12 @@ def _sexes(table: Table, fields: CaseFields) -> np.ndarray:
     return np.where(sex == BOTH, UNKNOWN, sex)
 
 
-def _bands(table: Table, fields: CaseFields) -> tuple[np.ndarray, np.ndarray]:
+def _bands(table: Table, fields: CaseFields, feedback: Feedback) -> tuple[np.ndarray, np.ndarray]:
     """Each row's standard band, or BANDS for unknown age; and the bands that stay apart."""
     age, starts = np.full(len(table), np.nan), np.ones(BANDS, bool)
     if fields.age:
         age, starts = _stated_ages(table, fields)
+        _warn_of_odd_ages(age, starts, feedback)
     if fields.birth and fields.date and np.isnan(age).any():
         age = np.where(np.isnan(age), _ages_from_birth(table, fields), age)
     return np.where(np.isnan(age), BANDS, standard_band(np.nan_to_num(age))), starts
@@ -201,16 +208,21 @@ def _bands(table: Table, fields: CaseFields) -> tuple[np.ndarray, np.ndarray]:
 def _stated_ages(table: Table, fields: CaseFields) -> tuple[np.ndarray, np.ndarray]:
     column = table.column(fields.age)
     bands = parse_bands(column, fields.unknown_age)
-    ends = {band.last for band in bands if band}
-    first = [band.first + (band.over and band.first in ends) if band else np.nan for band in bands]
-    last = [band.last if band and band.last else age for band, age in zip(bands, first)]
-    across = straddled(list(zip(first, last)))
-    is_exact = column.rows([bool(band and band.last is None) for band in bands], bool)
-    if len(table) and is_exact.mean() > 0.5:
-        column.refuse(
-            across.any(axis=1),
-            tr("spans several age bands. Enter the age, or leave the cell empty for unknown."),
-        )
+    known = [band for band in bands if band]
+    spans = iter((a, a if band.last is None else b) for band, (a, b) in zip(known, spans_of(known)))
+    first, last = (
+        np.array([next(spans) if band else (np.nan, np.nan) for band in bands]).reshape(-1, 2).T
+    )
+    across = straddled(first, last)
+    # A wide band is fine where all rows use such bands, but one stray 15+ must not merge the rest.
+    starts_within = [
+        ((a < first) & (first <= b)).any() if a < b else False for a, b in zip(first, last)
+    ]
+    mostly_exact = len(table) > 0 and column.rows(first == last, bool).mean() > 0.5
+    column.refuse(
+        across.any(axis=1) & (np.array(starts_within, bool) | mostly_exact),
+        tr("spans several age bands. Enter the age, or leave the cell empty for unknown."),
+    )
     return column.rows(first, float), ~across.any(axis=0)
 
 
@@ -232,6 +244,38 @@ def _ages_from_birth(table: Table, fields: CaseFields) -> np.ndarray:
     return age
 
 
+def _warn_of_odd_ages(age: np.ndarray, starts: np.ndarray, feedback: Feedback) -> None:
+    known = age[np.isfinite(age)]
+    if len(known) >= 20 and known.min() >= 1 and known.max() <= 19:
+        feedback.warn(
+            tr(
+                "Every case is aged 1 to 19. If those are the numbers of age groups, the rates "
+                "are wrong: give ages or bands."
+            )
+        )
+    if (known == 99).sum() > 2 + np.isin(known, (96, 97, 98)).sum():
+        feedback.warn(
+            tr(
+                "Many cases are aged 99. If that means unknown, give it as the code for unknown "
+                "age."
+            )
+        )
+    if not starts[1:].all():
+        feedback.info(
+            tr(
+                "The cases have wide age bands, so the population and the standard are merged to "
+                "them."
+            )
+        )
+
+
+def _warn_of_unused_filters(fields: CaseFields, period: Period, feedback: Feedback) -> None:
+    if fields.sites.strip() and not fields.site:
+        feedback.warn(tr("No site field is chosen, so cases of every site count."))
+    if period.years and not fields.date:
+        feedback.warn(tr("No date field is chosen, so every case is taken to be in the period."))
+
+
 def _warn_of_empty_years(year: np.ndarray, years: range, feedback: Feedback) -> None:
     empty = [str(y) for y in years if not (year == y).any()]
     if empty and len(year) > 20 * len(years):
@@ -249,7 +293,8 @@ def _account(cases: Cases, table: str, feedback: Feedback) -> None:
     if not cases.counted:
         remedy = tr("No case counts. Check the area codes, the sites and the period.")
         raise InputError(f"{account} {remedy}")
-    feedback.info(account)
+    nameless = cases.excluded.loc[cases.excluded["reason"] == tr("no address"), "cases"].sum()
+    (feedback.warn if nameless > cases.counted / 10 else feedback.info)(account)
     unknown_age, unknown_sex = cases.counts[:, :, BANDS].sum(), cases.counts[:, UNKNOWN].sum()
     if unknown_age or 0 < unknown_sex < cases.counted:
         feedback.info(

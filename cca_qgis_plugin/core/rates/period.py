@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
+from ..feedback import Feedback
 from ..i18n import tr
 from ..tables.dates import common_era
 
@@ -37,6 +38,32 @@ class Period:
                 )
             )
         return cls(range(common_era(start), common_era(end) + 1), person_years)
+
+    @property
+    def length(self) -> float:
+        return len(self.years) if self.years else np.nan
+
+    def covered_by(self, given: np.ndarray, table: str, feedback: Feedback) -> Period:
+        """Check this period against a population's years. Yearly person-years define one."""
+        if not given.any():
+            return self
+        span = range(given[0], given[-1] + 1)
+        yearly = self.person_years and 1 < len(given) == len(span)
+        if self.years is None:
+            return Period(span, True) if yearly else self
+        lacking = yearly and not set(self.years) <= set(span)
+        if lacking or not self.holds(given).any():
+            message = tr(
+                "'{table}' has the years {first} to {last}, which do not cover the study period. "
+                "Check the period and the year field.",
+                table=table,
+                first=given[0],
+                last=given[-1],
+            )
+            if self.person_years:
+                raise InputError(message)
+            feedback.warn(message)
+        return self
 
     def holds(self, year: np.ndarray) -> np.ndarray:
         if self.years is None:

@@ -23,7 +23,7 @@ class Population:
     person_years: np.ndarray  # district, sex (male, female, not split), band
     starts: np.ndarray  # district, band: see bands.py
     lacks_a_sex: np.ndarray  # the table has both sexes, and this district only one
-    years: float  # how many years the person-years span; NaN if that is not known
+    period: Period  # narrowed to the table's years, where those are person-years
 
     @property
     def by_sex(self) -> bool:
@@ -39,7 +39,7 @@ def person_years(
     year, years = pd.factorize(frame["year"].to_numpy(), sort=True)
     given = np.zeros((count * 3, len(years)), bool)
     given[series, year] = True
-    _check_years(years, period, rows.ages.table.name, feedback)
+    period = period.covered_by(years, rows.ages.table.name, feedback)
 
     spans = spans_of(rows.bands)
     band = standard_band(np.array([first for first, _ in spans]))[frame["band"].to_numpy()]
@@ -48,9 +48,38 @@ def person_years(
 
     has_sex = given.any(axis=1).reshape(count, 3)[:, [MALE, FEMALE]]
     lacks_a_sex = (has_sex.sum(axis=1) == 1) & has_sex.any(axis=0).all()
-    starts = _starts(rows, series * len(years) + year, len(years), codes)
-    span = len(period.years) if period.years else np.nan
-    return Population(totals.reshape(count, 3, BANDS), starts, lacks_a_sex, span)
+    census = (series * len(years) + year) * 100 + frame["village"].to_numpy()
+    starts = _starts(rows, census, len(years), codes)
+    people = np.bincount(census // 100, frame["count"], given.size).reshape(given.shape)
+    emptied = (given & (people == 0)).any(axis=1) & people.any(axis=1)
+    doubts = {
+        tr("have nobody in one year but people in another"): emptied.reshape(count, 3).any(axis=1),
+        tr("have fewer age bands than others"): (starts != starts.any(axis=0)).any(axis=1),
+        tr("have a village that lacks a year or a sex"): _uneven_villages(frame, count),
+    }
+    _warn(doubts, codes, feedback)
+    return Population(totals.reshape(count, 3, BANDS), starts, lacks_a_sex, period)
+
+
+def _uneven_villages(frame: pd.DataFrame, count: int) -> np.ndarray:
+    villages = frame[frame["village"] > 0].drop_duplicates(["district", "village", "year", "sex"])
+    kinds = villages.groupby(["district", "village"]).size().groupby("district").nunique()
+    return np.isin(np.arange(count), kinds.index[kinds > 1])
+
+
+def _warn(doubts: dict[str, np.ndarray], codes: AreaCodes, feedback: Feedback) -> None:
+    """These can be true of a real population, but are more often rows that went missing."""
+    for doubt, districts in doubts.items():
+        if districts.any():
+            feedback.warn(
+                tr(
+                    "Check the population: {count} districts, such as {code}, {doubt}. If rows "
+                    "are missing, their rates are wrong.",
+                    count=districts.sum(),
+                    code=codes.labels[districts.argmax()],
+                    doubt=doubt,
+                )
+            )
 
 
 def _patterns(present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -83,22 +112,8 @@ def _year_weights(
     return weights[pattern]
 
 
-def _check_years(years: np.ndarray, period: Period, table: str, feedback: Feedback) -> None:
-    if period.years is None or not years.any() or period.holds(years).any():
-        return
-    message = tr(
-        "'{table}' has the years {first} to {last}, and none of them is in the study period.",
-        table=table,
-        first=years[0],
-        last=years[-1],
-    )
-    if period.person_years:
-        raise InputError(f"{message} {tr('Correct the period or the year field.')}")
-    feedback.warn(message)
-
-
 def _starts(rows: PopulationRows, census: np.ndarray, years: int, codes: AreaCodes) -> np.ndarray:
-    """Each district's bands: those common to all its censuses (one sex in one year)."""
+    """Each district's bands: those common to all its censuses (a village, sex and year)."""
     spans = spans_of(rows.bands)
     index, censuses = pd.factorize(census)
     present = np.zeros((len(censuses), len(spans)), bool)
@@ -111,11 +126,11 @@ def _starts(rows: PopulationRows, census: np.ndarray, years: int, codes: AreaCod
                 starts_of(rows.bands, spans, np.flatnonzero(present[example]).tolist())
             )
         except BandProblem as problem:
-            code = codes.labels[censuses[example] // years // 3]
+            code = codes.labels[censuses[example] // (100 * years * 3)]
             raise rows.ages.error(
                 problem.band, tr("in district {code} {problem}", code=code, problem=problem)
             ) from problem
     starts = np.ones((len(codes), BANDS), bool)
     merged_census, merged_band = np.nonzero(~np.array(by_pattern)[pattern])
-    starts[censuses[merged_census] // years // 3, merged_band] = False
+    starts[censuses[merged_census] // (100 * years * 3), merged_band] = False
     return starts

@@ -17,6 +17,7 @@ from ..tables.dates import parse_dates
 from ..tables.numbers import read_counts
 from ..tables.sex import BOTH, UNKNOWN, parse_sex, split_header
 from ..tables.table import Column, Table
+from .repeats import check_repeats
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,8 @@ def read_population_rows(
         copy=False,
     )
     feedback.check()
-    if not fields.sum_repeated:
-        _refuse_repeats(frame, table, fields)
+    keys = [name for name in (fields.area, fields.year, fields.sex, fields.age) if name]
+    check_repeats(frame, table, keys, fields.count, fields.sum_repeated, feedback)
     return PopulationRows(frame, list(bands), ages)
 
 
@@ -102,10 +103,8 @@ def _without_totals(table: Table, fields: PopulationFields, feedback: Feedback) 
     """Leave out rows that a column marks as a total, unless totals are all that it has."""
     total = np.zeros(len(table), bool)
     # An unused column matters only if rows that differ in it are to be summed.
-    for name in (
-        table.frame if fields.sum_repeated else (fields.area, fields.age, fields.sex, fields.year)
-    ):
-        if name and name != fields.count:
+    for name in table.frame if fields.sum_repeated else (fields.age, fields.sex, fields.year):
+        if name and name not in (fields.count, fields.area):
             column = table.column(name)
             marked = column.totals() | (name == fields.sex and _is_both(column, fields))
             total |= marked & (not marked.all())
@@ -132,7 +131,7 @@ def _in_districts(
     if (district == NO_CODE).any():
         raise areas.error(
             areas.index[np.argmax(district == NO_CODE)],
-            tr("is empty. Fill in the area code on every row."),
+            tr("is no code. Fill in the area code on every row."),
         )
     if not (district >= 0).any():
         raise InputError(
@@ -198,47 +197,3 @@ def _years(table: Table, name: str) -> np.ndarray:
     if not years.all():
         raise column.error(column.index[years.argmin()], tr("is not a year. Fill in the year."))
     return years.astype(np.int16)
-
-
-def _refuse_repeats(frame: pd.DataFrame, table: Table, fields: PopulationFields) -> None:
-    stratum = np.zeros(len(frame), np.int64)
-    for name in ("district", "year", "sex", "band"):
-        stratum = stratum * (int(frame[name].max()) + 1) + frame[name].to_numpy()
-    village = frame["village"].to_numpy()
-    keys = stratum * 100 + village
-    ordered = np.sort(keys)
-    # Villages add up to their district, but not together with a row for the district itself.
-    same = np.diff(ordered // 100) == 0
-    clash = np.flatnonzero(same & ((np.diff(ordered) == 0) | (ordered[:-1] % 100 == 0)))
-    if not len(clash):
-        return
-    pair = np.flatnonzero(np.isin(keys, ordered[clash[0] : clash[0] + 2]))
-    rows = table.frame.iloc[pair]
-    differing = [n for n in rows if n != fields.count and rows[n].nunique(dropna=False) > 1]
-    cause = (
-        tr(
-            "They differ in column {names}. Choose that field if it is the year or sex; set "
-            "'Add up repeated rows' (SUM_REPEATED) if the rows are parts of one population.",
-            names=", ".join(f"'{name}'" for name in differing),
-        )
-        if differing
-        else tr(
-            "No column tells them apart. Remove the repeated rows, or set SUM_REPEATED to add "
-            "them up."
-        )
-    )
-    stratum_text = ", ".join(
-        f"{name} '{rows[name].iloc[0]}'"
-        for name in (fields.area, fields.year, fields.sex, fields.age)
-        if name
-    )
-    raise InputError(
-        tr(
-            "'{table}', rows {first} and {second}: {stratum} appears twice. {cause}",
-            table=table.name,
-            first=rows.index[0],
-            second=rows.index[1],
-            stratum=stratum_text,
-            cause=cause,
-        )
-    )

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import divide
+from ..errors import InputError
 from ..i18n import tr
 from ..tables.sex import FEMALE, MALE, UNKNOWN
 from .bands import collapse
@@ -155,6 +156,23 @@ def _table(
     )
 
 
+def _refuse_unmatched_sex(cases: Cases, population: Population) -> None:
+    """Cases of both sexes over the population of one would double the pooled rate."""
+    for sex, label in ((MALE, tr("males")), (FEMALE, tr("females"))):
+        if (
+            population.by_sex
+            and cases.counts[:, sex].any()
+            and not population.person_years[:, sex].any()
+        ):
+            raise InputError(
+                tr(
+                    "The cases include {sex}, but the population has none. Add them to it, or "
+                    "filter the cases to the other sex.",
+                    sex=label,
+                )
+            )
+
+
 @dataclass(frozen=True)
 class Rates:
     districts: pd.DataFrame
@@ -164,6 +182,7 @@ class Rates:
 def standardise(
     cases: Cases, population: Population, standard: Standard, region: pd.Series | None
 ) -> Rates:
+    _refuse_unmatched_sex(cases, population)
     strata = Strata(cases.counts, population.person_years, population.starts & cases.starts)
     whole = Strata(
         strata.cases, strata.person_years * ~population.lacks_a_sex[:, None, None], strata.starts

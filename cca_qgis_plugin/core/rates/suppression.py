@@ -11,13 +11,27 @@ import pandas as pd
 _BY_SEX = re.compile(r"cases_[mf]|asr_[mf](_lo|_hi)?|rate_note")
 _FROM_TOTAL = re.compile(
     r"cases|crude|asr(_sm)?(_lo|_hi)?|asr_se|asr_3564|cum_risk|(sir|rr)(_lo|_hi)?|rr_eb|p_exceed"
+    r"|unstable"
 )
 _FROM_TARGET = re.compile(r"observed|res(_(z|lm|rf|nn|xgb|risk))?")
 _FROM_CLUSTERS = re.compile(r"p_value|q_value|cluster")
 # These are sums over other districts, so the rows that are shown would give the hidden ones away.
-_FROM_OTHERS = re.compile(r"local_i|pred_base|res_base")
+_FROM_OTHERS = re.compile(r"local_i|(pred|res)_(base|lm)")
+_FROM_BEST = re.compile(r"pred(_lo|_hi)?|res(_z)?")
 
-INPUTS = ("cases", "cases_m", "cases_f", "observed", "asr", "crude", "sir")
+INPUTS = (
+    "cases",
+    "cases_m",
+    "cases_f",
+    "observed",
+    "asr",
+    "crude",
+    "sir",
+    "pred",
+    "pred_lm",
+    "res",
+    "res_lm",
+)
 
 
 def cells_to_hide(
@@ -39,6 +53,9 @@ def cells_to_hide(
         _BY_SEX: small_sex,
         _FROM_TOTAL: small,
         _FROM_OTHERS: np.full(len(cases), small_target.any()),
+        **(
+            {_FROM_BEST: np.full(len(cases), small_target.any())} if _best_is_linear(values) else {}
+        ),
         _FROM_TARGET: small_target,
         _FROM_CLUSTERS: small,
         # Expected counts add up to all cases, so they pin down hidden counts that have one answer.
@@ -46,10 +63,16 @@ def cells_to_hide(
     }
     hidden = {}
     for field in fields:
-        matching = [rows for rule, rows in rules.items() if rule.fullmatch(field.lower())]
+        name = re.sub(r"_\d$", "", field.lower())  # a join makes cases_2 of cases
+        matching = [rows for rule, rows in rules.items() if rule.fullmatch(name)]
         if matching:
             hidden[field] = matching[0]
     return hidden
+
+
+def _best_is_linear(values: pd.DataFrame) -> bool:
+    pairs = [(name, f"{name}_lm") for name in ("pred", "res")]
+    return any(values[a].equals(values[b]) for a, b in pairs if a in values and b in values)
 
 
 def _target_is_pooled(values: pd.DataFrame) -> bool:

@@ -61,6 +61,7 @@ def _is_dotted_band(text: str) -> bool:
 
 def parse_band(label: str, dotted_bands: bool = True) -> Band | None:
     """The ages that a tidy label means, or None."""
+    label = re.sub(r"(?<=ปี) ?\d+ ?เดือน.*|(?<=[ys]) ?\d+ ?m(onths?)?$", "", label)
     text = " ".join(_UNITS.sub(" ", label.replace("_", " ")).split()).strip("'\"=().: ")
     if dotted_bands and _is_dotted_band(text):
         text = text.replace(".", "-")

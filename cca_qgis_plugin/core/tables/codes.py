@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..i18n import tr
-from .table import Column, as_text
+from .table import MISSING, Column, as_text
 
 NO_MATCH, NO_CODE = -1, -2
 
 _PREFIXED = re.compile(r"(?:([a-z]{2,3})[ _-]?)?(\d+)", re.ASCII)
+_TAMBON = re.compile(r"(\d\d)[ .-]?(\d\d)[ .-]?(\d\d)(?:[ .-]?(\d\d))?(?:[ :-]+\D+)?", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([, ']\d{3})+", re.ASCII)
 _SCIENTIFIC = re.compile(r"(\d)[.,]?(\d*)e\+(\d\d?)", re.ASCII)
 
@@ -85,10 +86,12 @@ class AreaCodes:
         )
 
     def _candidates(self, code: str) -> tuple[list[int], int]:
-        if not code:
-            return [NO_CODE], 0
         if code in self._exact:
             return [self._exact[code]], 0
+        if code in MISSING:
+            return [NO_CODE], 0
+        if self._tambons and (written := _TAMBON.fullmatch(code)):
+            code = "".join(written.groups(""))
         if not (found := _PREFIXED.fullmatch(code)):
             return [], 0
         prefix, digits = found.groups("")

@@ -27,10 +27,10 @@ _MONTHS = {
     for spelling in (english, english[:3], english[:4], thai, short)
 }
 _ISO = re.compile(r"[12]\d{3}-\d\d-\d\d", re.ASCII)
-_TIME = re.compile(r"[t ,]+\d{1,2}:\d\d.*$")
+_TIME = re.compile(r"([t ,]+|(?<=\d{4}):)\d{1,2}:\d\d.*$| \d{1,2}\.\d\d ?น\.?$|(?<=^\d{8})t?\d{6}$")
 _FILLER = re.compile(
     r"พ\.? ?ศ\.?|ค\.? ?ศ\.?|\bb\.?e\b\.?|(?<=\d)(st|nd|rd|th)\b"
-    r"|^(mon|tue|wed|thu|fri|sat|sun)[a-z]*"
+    r"|^ปี|(?<=^[12]),(?=\d{3}$)|^(mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 )
 _SERIAL = re.compile(r"(?!9{5})(\d{5}|\d{4}(1[3-9]|[2-8]\d|9[0-8]))([.,]\d+)?")
 _WORD = re.compile(r"[a-z\u0e01-\u0e4e][a-z\u0e01-\u0e4e.]*")
@@ -110,7 +110,7 @@ def _readings(text: str, serials: bool) -> tuple[Reading, Reading]:
     if text in MISSING or re.fullmatch(r"[0/ .-]+|9{4}[9/ .-]*|99/99/9999", text):
         return _UNKNOWN, _UNKNOWN
     compact = re.fullmatch(r"(\d{1,8})([.,]\d+)?", text, re.ASCII)
-    if compact and not re.fullmatch(r"\d{1,2}\.\d{4}", text):
+    if compact and not re.fullmatch(r"\d{1,2}\.\d{4}|\d{4}\.(0[1-9]|1[012])", text):
         return _compact(compact.group(1), serials)
     parts = re.findall(r"\d+", text, re.ASCII)
     if max(map(len, parts), default=0) != 4 or sum(len(part) > 2 for part in parts) != 1:
@@ -129,7 +129,8 @@ def _readings(text: str, serials: bool) -> tuple[Reading, Reading]:
 
 def _compact(digits: str, serials: bool) -> tuple[Reading, Reading]:
     number, date = int(digits), None
-    if len(digits) == 8:
+    if len(digits) >= 7:  # 7 where a day has lost its leading zero
+        digits = digits.zfill(8)
         date = _checked(number // 10000, number // 100 % 100, number % 100)
         if date is None:
             first, second, year = int(digits[:2]), int(digits[2:4]), int(digits[4:])

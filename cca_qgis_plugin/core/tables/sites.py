@@ -13,6 +13,7 @@ from .table import MISSING, Column, tidy
 WANTED, OTHER, VAGUE, ABSENT = range(4)
 
 _LETTERED = re.compile(r"(?<![a-z0-9])([a-z]) ?(\d\d)(?:[.,]?(\d{1,3}))?(?!\d)", re.ASCII)
+_MORPHOLOGY = re.compile(r"m-? ?\d{4}(/\d+)?")
 _DOTTED = re.compile(r"(\d\d?)[.,](\d{1,2})(?!\d)", re.ASCII)
 _DIGITS = re.compile(r"(\d{1,3})(?:[.,]0+)?(?![\d.,])", re.ASCII)
 
@@ -24,13 +25,15 @@ def _codes(texts: list[str], typed: bool = False) -> list[str | None]:
     three = any(re.match(r"\d{3}", text) for text in texts) and not typed
 
     def code(text: str) -> str | None:
-        if found := _LETTERED.search(text):
-            return "".join(found.groups(""))
+        if lettered := set(map("".join, _LETTERED.findall(_MORPHOLOGY.sub("", text)))):
+            return lettered.pop() if len(lettered) == 1 else None
         if found := _DOTTED.match(text):
             return f"c{found.group(1):0>2}{found.group(2)}"
         if not (found := _DIGITS.match(text)):
             return None
         digits = found.group(1)
+        if typed and len(digits) < 2:  # the 8 of "C24.0,8" is not C08
+            return None
         if len(digits) < 3 and dotted:
             return f"c{digits:0>2}0"
         return "c" + digits.zfill(3 if three else 2)
@@ -41,7 +44,7 @@ def _codes(texts: list[str], typed: bool = False) -> list[str | None]:
 def parse_site_list(sites: str) -> list[tuple[str, str]]:
     """A typed list such as "C22.1, C24, C00-C14" as (first, last) codes."""
     ranges = []
-    for item in re.split(r"[,;]|(?<=\d) (?=[a-z]?\d)", tidy(sites)):
+    for item in re.split(r"[,;/+&]|\b(?:and|or)\b|และ|หรือ|(?<=\d) (?=[a-z]?\d)", tidy(sites)):
         ends = _codes([end.strip() for end in item.split("-", 1)], typed=True)
         if ends[0] and ends[-1] and ends[0][: len(ends[-1])] <= ends[-1]:
             ranges.append((ends[0], ends[-1]))
@@ -57,7 +60,7 @@ def match_sites(column: Column, ranges: list[tuple[str, str]]) -> np.ndarray:
     codes = _codes(column.texts)
     column.refuse(
         [code is None and text not in MISSING for code, text in zip(codes, column.texts)],
-        tr("is not a site code. Write it like C22.1, or leave the cell empty."),
+        tr("is not one site code. Write it like C22.1, or leave the cell empty."),
     )
 
     def wanted(code: str) -> bool:

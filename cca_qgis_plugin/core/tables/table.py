@@ -15,16 +15,21 @@ import pandas as pd
 from ..errors import InputError
 from ..i18n import tr
 
-# Thai digits, the dashes and minus of word processors, and invisible marks.
-_PLAIN = str.maketrans("๐๑๒๓๔๕๖๗๘๙‐‑‒–—−", "0123456789------", "\u200b\u200e\u200f\ufeff")
+# Thai and full-width digits, the dashes and minus of word processors, and invisible marks.
+_PLAIN = str.maketrans(
+    "๐๑๒๓๔๕๖๗๘๙０１２３４５６７８９‐‑‒–—−", "0123456789" * 2 + "------", "\u200b\u200e\u200f\ufeff"
+)
 
 MISSING = frozenset(
     {"", "-", "--", ".", "..", "...", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"}
     | {"\\n", "missing", "unknown", "unk", "not known", "not stated", "ไม่ทราบ", "ไม่ระบุ"}
 )
+# Whole labels only: Thai place names begin with รวม too.
 TOTAL = re.compile(
-    r"(grand |sub-? ?)?totals?\b.*|.* total|all( [a-z]+)?|both( sexes)?|persons|sum"
-    r"|(ยอด)?รวม.*|ทั้งหมด|ทุก.*|ทั้งสองเพศ"
+    r"(grand |sub-? ?)?totals?\b.*|.* total|both( sexes)?|persons|sum"
+    r"|all( (age.*|sex.*|gender.*|races|areas|districts|years|persons|people|sites|cancers))?"
+    r"|(ยอด|ผล)?รวม( .*|ทั้ง.*|ทุก.*|อายุ|เพศ|ชาย.*|ประชากร.*|จังหวัด.*|อำเภอ.*|ตำบล.*)?"
+    r"|ทั้งหมด|ทุก(กลุ่ม|ช่วง|อายุ|เพศ|วัย).*|ทั้งสองเพศ|ชาย(และ|\+|-|/)หญิง"
 )
 
 
@@ -93,7 +98,7 @@ class Column:
     def _shown(self, place: int) -> str:
         text = as_text(self.values[place])[:40]
         if self.masked or (self.table.private and len(text) > 12):
-            return re.sub(r"[^\d\s./:,+-]", "x", re.sub(r"\d", "#", text))
+            return re.sub(r"\d", "#", re.sub(r"[^\d\s./:,+-]", "x", text))
         return text
 
 
