@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist, pdist
 from ..arrays import chunks, divide, non_negative_fit
 from ..geometry.ground import arc_km
 
-_PAIRS_AT_ONCE = 200_000  # small enough for the processor's cache
+_PAIRS_AT_ONCE = 60_000  # small enough for the processor's cache
 
 
 @dataclass
@@ -52,15 +52,15 @@ class InverseDistance(Surface):
     def at(self, points: np.ndarray, leave_out: bool = False) -> np.ndarray:
         estimate = np.empty(len(points))
         sums = np.column_stack([self.values, np.ones(len(self.values))])
+        # |p - s|² as one matrix product. These chords are within 0.1% of the arc at 1,000 km.
+        left = np.column_stack([points, (points**2).sum(axis=1), np.ones(len(points))])
+        right = np.vstack([-2 * self.places.T, sums[:, 1], (self.places**2).sum(axis=1) + 1e-6])
         for block in self._blocks(len(points)):
-            squared = cdist(points[block], self.places, "sqeuclidean")
-            # Chord to arc, by the series of arcsin; the last term keeps a station's weight finite.
-            squared *= 1 + squared * (1 / (12 * 6371.0**2))
-            squared += 1e-12
+            squared = left[block] @ right  # the 1e-6 keeps the weight finite at a station
             if leave_out:
                 np.fill_diagonal(squared[:, block], np.inf)
-            squared **= -self.power / 2
-            total, weight = (squared @ sums).T
+            weights = np.reciprocal(squared) if self.power == 2 else squared ** (-self.power / 2)
+            total, weight = (weights @ sums).T
             estimate[block] = total / weight
         return estimate
 

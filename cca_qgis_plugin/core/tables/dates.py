@@ -91,7 +91,7 @@ def _one_order(column: Column, both: list[tuple[Reading, Reading]], year_only: b
         )
     if len(complete) == 1 or day_first == month_first:
         return complete[0]
-    if any(re.search(r"\D2[45]\d\d\b", text) for text in column.texts):
+    if any(re.search(r"(\D|^\d{3,4})2[45]\d\d\b", text) for text in column.texts):
         return day_first  # Buddhist dates are written day first
     for dates in complete:
         if {day for _, _, day in dates} <= {0, 1} and len({month for _, month, _ in dates}) >= 12:
