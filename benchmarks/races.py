@@ -89,25 +89,22 @@ class Races:
         stock = {"INPUT": points, "INPUT_2": lines, "OUTPUT": self.ours}
         yield "Water", ours, "QGIS join by nearest", in_qgis("native:joinbynearest", stock, 1), 2
 
+    def _flat(self, path, name):
+        output = str(self.inputs.folder / f"flat_{name}.gpkg")
+        moved = {"INPUT": path, "TARGET_CRS": "EPSG:32647", "OUTPUT": output}
+        return processing.run("native:reprojectlayer", moved)["OUTPUT"]
+
     def climate(self):
         thai, table = thai_parameters(), pd.read_csv(thai_parameters()["STATIONS"])
-        places = self.inputs.layer(
-            "normals", lambda: (table, shapely.points(table[["lon", "lat"]])), "EPSG:4326", "Point"
-        )
-        flat = [
-            processing.run(
-                "native:reprojectlayer",
-                {
-                    "INPUT": path,
-                    "TARGET_CRS": "EPSG:32647",
-                    "OUTPUT": str(self.inputs.folder / f"flat_{n}.gpkg"),
-                },
-            )["OUTPUT"]
-            for n, path in enumerate((thai["INPUT"], places))
-        ]
-        ours = self._step("stationclimate", thai | {"INPUT": flat[0]})
-        yield "Climate", ours, "gdal_grid, exactextract", self._python("climate", *flat), 2
-        self._agree("rain_mm", "prcp_annual_mm", 0.005, 0)
+        points = shapely.points(table[["lon", "lat"]])
+        stations = self.inputs.layer("normals", lambda: (table, points), "EPSG:4326", "Point")
+        stations = self._flat(stations, "stations")
+        for label, path in (("554", thai["INPUT"]), ("7,425", self.inputs.tambons()["INPUT"])):
+            districts = self._flat(path, label)
+            ours = self._step("stationclimate", thai | {"INPUT": districts})
+            theirs = self._python("climate", districts, stations)
+            yield f"Climate, {label} districts", ours, "gdal_grid, exactextract", theirs, 2
+            self._agree("rain_mm", "prcp_annual_mm", 0.005 if label == "554" else 0.02, 0)
 
     def rates(self):
         for label, parameters in (("554", thai_parameters()), ("7,425", self.inputs.registry())):

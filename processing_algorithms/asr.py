@@ -158,7 +158,8 @@ def _population(run: Run, codes: AreaCodes, period: Period) -> Population:
 
 
 def _cases(run: Run, districts: Districts, codes: AreaCodes, period: Period) -> Cases:
-    from ..cca_qgis_plugin.core.rates.cases import CaseFields, count_cases, districts_at
+    from ..cca_qgis_plugin.core.rates.case_fields import CaseFields
+    from ..cca_qgis_plugin.core.rates.cases import count_cases, districts_at
 
     named = {
         key: run.text(f"CASE_{key.upper()}")

@@ -20,7 +20,7 @@ from ..feedback import Feedback
 FIXED = -1  # the block of a coefficient that is not shrunk
 
 _MOST_ROUNDS = 100
-_TOLERANCE = 2e-3
+_TOLERANCE = 5e-3  # in log risk; far inside any district's limits
 _VAGUE = 100.0
 _VARIANCE_RANGE = (1e-6, 25.0)
 # A gamma(2) prior on a standard deviation keeps it off zero (Chung et al. 2013). At zero the

@@ -50,6 +50,7 @@ class AreaCodes:
     def __init__(self, column: Column) -> None:
         self.labels = column.rows(list(map(as_text, column.values)), object)
         self._exact: dict[str, int] = {}
+        self._found: dict[str, tuple[list[int], int]] = {}
         self._by_digits: dict[str, list[tuple[str, str, int]]] = defaultdict(list)
         codes = _canonical(column)
         for district, place in enumerate(column.index):
@@ -73,7 +74,9 @@ class AreaCodes:
         return len(self.labels)
 
     def match(self, column: Column) -> Matches:
-        found = [self._candidates(code) for code in _canonical(column)]
+        codes = _canonical(column)
+        self._found |= {code: self._candidates(code) for code in codes if code not in self._found}
+        found = [self._found[code] for code in codes]
         column.refuse(
             [len(districts) > 1 for districts, _ in found],
             tr("could be the code of several districts. Write it as the district layer does."),
@@ -92,6 +95,8 @@ class AreaCodes:
             return [NO_CODE], 0
         if self._tambons and (written := _TAMBON.fullmatch(code)):
             code = "".join(written.groups(""))
+        if self._tambons and re.fullmatch(r"\d{3}\.\d{3}", code):
+            code = code.replace(".", "")
         if not (found := _PREFIXED.fullmatch(code)):
             return [], 0
         prefix, digits = found.groups("")

@@ -20,6 +20,7 @@ from .headers import Header, Request, column_places, find_header
 from .table import as_text, distinct, tidy
 
 HEAD_ROWS = 60
+_HEAD_LETTERS = 100_000
 _DELIMITERS = ",;\t| "
 # Unrestricted, the detector takes a small Thai file for Japanese.
 _ENCODINGS = ["utf_8", "utf_16", "cp874", "cp1252"]
@@ -44,7 +45,7 @@ def read_file(path: Path, sheet: str | None, request: Request, feedback: Feedbac
 
 def _doubt(reading: CharsetMatch) -> tuple[bool, bool]:
     """The library ranks Western first where a table has only a few Thai words, such as ปี."""
-    return reading.encoding != "utf_8", not _THAI_WORD.search(str(reading)[:100_000])
+    return reading.encoding != "utf_8", not _THAI_WORD.search(str(reading)[:_HEAD_LETTERS])
 
 
 def read_text(data: bytes, request: Request, feedback: Feedback) -> Sheet:
@@ -55,9 +56,9 @@ def read_text(data: bytes, request: Request, feedback: Feedback) -> Sheet:
     line_ends = text.count("\n")
     check_limit(line_ends, MAX_ROWS, request.table, tr("rows"))
     try:
-        heads = {d: _head(text, d) for d in _DELIMITERS}
+        heads = {d: _head(text, d) for d in _DELIMITERS if d == "," or d in text[:_HEAD_LETTERS]}
         headers = {d: find_header(head, request) for d, head in heads.items()}
-        delimiter = max(_DELIMITERS, key=lambda d: (headers[d].matches, d != " ", headers[d].rank))
+        delimiter = max(headers, key=lambda d: (headers[d].matches, d != " ", headers[d].rank))
         header = headers[delimiter]
         places = column_places(header, request)
         # One spare column shows a row that a stray delimiter has shifted.
@@ -137,7 +138,7 @@ def _unreadable(request: Request, reason: str) -> InputError:
 
 
 def _head(text: str, delimiter: str) -> list[list[str]]:
-    lines = io.StringIO(text[:100_000], newline=None).readlines()[:HEAD_ROWS]
+    lines = io.StringIO(text[:_HEAD_LETTERS], newline=None).readlines()[:HEAD_ROWS]
     return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..i18n import tr
-from .table import find_name, missing_field
+from .table import find_name, loose_name, missing_field
 
 _NUMBER_OR_DATE = re.compile(r"[\d\s.,/:-]+")
 
@@ -36,8 +36,9 @@ class Header:
 
 def find_header(head: list[list[str]], request: Request) -> Header:
     """The first row with the most requested names or, without any, the first full row."""
+    wanted = set(map(loose_name, request.names))
     rows = [
-        Header(row, names, sum(find_name(name, names) is not None for name in request.names))
+        Header(row, names, len(wanted.intersection(map(loose_name, names))))
         for row, names in enumerate([cell.strip() for cell in cells] for cells in head)
     ]
     best = max(rows, key=lambda header: header.matches, default=Header(-1, [], 0))

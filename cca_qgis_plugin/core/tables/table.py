@@ -113,11 +113,12 @@ class Table:
 
     def column(self, name: str) -> Column:
         if name not in self._columns:
-            self._columns[name] = distinct(self.frame[name])
-        return Column(self, name, *self._columns[name])
+            # A copy without this cache, or the two would keep each other in memory.
+            self._columns[name] = Column(replace(self), name, *distinct(self.frame[name]))
+        return self._columns[name]
 
     @cached_property
-    def _columns(self) -> dict[str, tuple[list[Any], np.ndarray]]:
+    def _columns(self) -> dict[str, Column]:
         return {}
 
     def where(self, keep: np.ndarray) -> Table:
@@ -140,12 +141,12 @@ def find_name(name: str, names: Sequence[str]) -> int | None:
     """The place of `name` among `names`: exactly or, failing that, in any case and spacing."""
     if name in names:
         return names.index(name)
-    loose = [_loose(other) for other in names]
-    return loose.index(_loose(name)) if _loose(name) in loose else None
+    loose = [loose_name(other) for other in names]
+    return loose.index(loose_name(name)) if loose_name(name) in loose else None
 
 
 @lru_cache(maxsize=4096)
-def _loose(name: str) -> str:
+def loose_name(name: str) -> str:
     return tidy(name).replace("_", " ")
 
 
