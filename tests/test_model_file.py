@@ -92,6 +92,23 @@ def test_a_new_region_gets_the_errors_of_regions_left_out(train, small_study, tm
     assert ((new["pred_hi"] - new["pred"]) > 3 * (known["pred_hi"] - known["pred"])).all()
 
 
+def test_without_regions_a_far_place_gets_the_errors_of_spatial_blocks(
+    train, small_study, tmp_path
+):
+    path = str(tmp_path / "m.ccamodel")
+    row, column = np.divmod(np.arange(120.0), 10)
+    frame = small_study.assign(
+        a=row, b=column, asr=20 + 9 * np.sin(row / 1.3) + 9 * np.sin(column / 1.3)
+    )
+    train(frame, MODELS=[1], REGION=None, MODEL_FILE=path)
+    near, far = (
+        output("predict", INPUT=to_layer(frame, squares(120, side=side)), MODEL_FILE=path)[-30:]
+        for side in (0.1, 1)
+    )
+    close(far["pred"], near["pred"])
+    assert (far["pred_hi"] - far["pred"]).mean() > 1.5 * (near["pred_hi"] - near["pred"]).mean()
+
+
 def test_missing_predictors_and_models_are_named(train, small_study, tmp_path):
     train(MODELS=[0], MODEL_FILE=str(tmp_path / "m.ccamodel"))
     with refused("no field 'b'"):

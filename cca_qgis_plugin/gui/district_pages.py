@@ -14,7 +14,7 @@ from ..core.models.catalogue import MODELS, SCHEME_MEANINGS
 from ..core.models.evaluation import Evaluation
 from .map_link import MapLink
 from .page import Page
-from .plots import LinkedView, dashed, ink, legend, pg
+from .plots import LinkedView, dashed, ink, legend, pg, stroke
 
 
 class _DistrictPage(Page):
@@ -91,7 +91,7 @@ class ScatterPage(_DistrictPage):
             plot.plot(limits, limits, pen=dashed(), antialias=True)
             plot.plot(
                 *regression_line(observed, predicted),
-                pen=pg.mkPen(ink(), width=1.5),
+                pen=stroke(ink(), width=1.5),
                 antialias=True,
             )
         self.describe(tr("The dashed line is perfect prediction; the solid one is the regression."))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,8 +31,13 @@ def paper() -> QColor:
     return QApplication.palette().color(QPalette.ColorRole.Base)
 
 
+def stroke(colour: QColor | str, width: float = 1, **style: Any) -> Any:
+    """pyqtgraph counts a pen's width in device pixels, which are small on a dense screen."""
+    return pg.mkPen(colour, width=width * QApplication.instance().devicePixelRatio(), **style)
+
+
 def dashed() -> Any:
-    return pg.mkPen(ink(150), style=Qt.PenStyle.DashLine)
+    return stroke(ink(150), style=Qt.PenStyle.DashLine)
 
 
 def rich_label(markup: str = "") -> QLabel:
@@ -85,7 +91,7 @@ def name_rows(plot: pg.PlotItem, names: Sequence[str]) -> None:
 def add_interval(plot: pg.PlotItem, row: int, values: Sequence[float], colour: str) -> None:
     """`values` are an estimate and its two limits."""
     value, *limits = values
-    plot.plot(limits, [row, row], pen=pg.mkPen(colour, width=2))
+    plot.plot(limits, [row, row], pen=stroke(colour, width=2))
     plot.plot(
         [value], [row], pen=None, symbol="o", symbolSize=8, symbolBrush=colour, symbolPen=None
     )
@@ -103,18 +109,20 @@ class LinkedView(pg.ViewBox):
         super().__init__(enableMenu=False)
         self._link, self._names, self.points = link, names, np.column_stack([x, y])
         self._shown = np.isfinite(self.points).all(axis=1)
-        self.highlight = _Dots(size=10, brush=pg.mkBrush(SELECTED), pen=pg.mkPen("k"))
+        self.highlight = _Dots(size=10, brush=pg.mkBrush(SELECTED), pen=stroke("k"))
         self.highlight.setZValue(10)
         self.addItem(self.highlight, ignoreBounds=True)
         self.setAcceptHoverEvents(True)
 
     def draw(self, colours: np.ndarray) -> None:
-        size = 6 if self._shown.sum() < 2000 else 4
-        for name in np.unique(colours[self._shown]):
+        crowded = self._shown.sum() > 2000
+        # In a crowd, regions are drawn in turns, so that the last does not bury the others.
+        turn = np.arange(len(colours)) % (6 if crowded else 1)
+        for each, name in itertools.product(np.unique(turn), np.unique(colours[self._shown])):
             colour = QColor(name)
             colour.setAlpha(170)
-            x, y = self.points[self._shown & (colours == name)].T
-            self.addItem(_Dots(x, y, size=size, brush=colour, pen=None))
+            x, y = self.points[self._shown & (colours == name) & (turn == each)].T
+            self.addItem(_Dots(x, y, size=4 if crowded else 6, brush=colour, pen=None))
         self.light_up()
 
     def light_up(self) -> None:

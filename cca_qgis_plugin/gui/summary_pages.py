@@ -22,7 +22,7 @@ from ..core.models.evaluation import Evaluation
 from ..core.models.verdict import NOT_CAUSE, findings
 from .map_link import MapLink
 from .page import Page
-from .plots import add_interval, dashed, ink, legend, name_rows, pg, rich_label
+from .plots import add_interval, dashed, ink, legend, name_rows, pg, rich_label, stroke
 
 _MARKS = {True: ("✔", "#009e73"), False: ("✘", "#d55e00"), None: ("●", "#888888")}
 
@@ -62,9 +62,9 @@ class VerdictPage(Page):
         plot.addLine(x=marks[0], pen=dashed())
         if score == "r2" and np.isfinite(self.evaluation.ceiling):
             marks.append(self.evaluation.ceiling)
-            plot.addLine(x=marks[1], pen=pg.mkPen(ink(110)))
+            plot.addLine(x=marks[1], pen=stroke(ink(110)))
         low, high = padded_range(np.append(scores.to_numpy(), marks))
-        edge = high + 0.28 * (high - low)
+        edge = high + 0.45 * (high - low)
         plot.setXRange(low, edge, padding=0)
         for row, (model, values) in enumerate(scores.iterrows()):
             add_interval(plot, row, values.tolist(), colours[model])
@@ -160,7 +160,7 @@ class EffectsPage(Page):
             for model, curve in evaluation.effects[evaluation.effects["predictor"] == name].groupby(
                 "model"
             ):
-                pen = pg.mkPen(colours[model], width=3 if model == evaluation.best else 1.5)
+                pen = stroke(colours[model], width=3 if model == evaluation.best else 1.5)
                 plot.plot(
                     curve["value"].to_numpy(),
                     curve["predicted"].to_numpy(),
@@ -194,7 +194,7 @@ class LearningPage(Page):
                 plot.plot(
                     curve["step"].to_numpy(),
                     curve[column].to_numpy(),
-                    pen=pg.mkPen(colour, width=2),
+                    pen=stroke(colour, width=2),
                     antialias=True,
                 )
             plot.addLine(x=stop, pen=dashed())

@@ -7,6 +7,7 @@ from typing import Union
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 
 from ..arrays import chunks, scatter
 from ..feedback import Feedback
@@ -14,7 +15,7 @@ from ..tables.table import tidy
 from .applicability import Applicability
 from .baseline import RegionMeans
 from .conformal import Intervals
-from .data import Rows, region_names
+from .data import Rows, places_of, region_names
 from .evaluation import Evaluation
 from .regression import Regressor
 from .risk import RiskModel
@@ -28,7 +29,7 @@ class FinalModel:
 
     predictor: Storable
     within_regions: Intervals  # from k-fold errors
-    in_new_region: Intervals  # from the errors of regions left out, where there were several
+    in_new_region: Intervals  # from the errors of regions left out or, failing those, blocks
     applicability: Applicability
 
 
@@ -47,6 +48,15 @@ class Bundle:
         numbers = {tidy(name): n for n, name in enumerate(self.regions) if name in seen}
         return np.array([numbers.get(tidy(name), -1) for name in region_names(names)])
 
+    def _is_familiar(self, rows: Rows) -> np.ndarray:
+        """In a training region or, where there were none, in or beside a training district."""
+        if self.regions:
+            return rows.region >= 0
+        districts = self.evaluation.districts
+        places = places_of(districts[["lon", "lat"]].to_numpy())
+        km, nearest = KDTree(places).query(rows.places)
+        return ~(km > 2 * np.sqrt(districts["area_km2"].to_numpy()[nearest]))
+
     def predict(self, key: str, rows: Rows, size: np.ndarray, feedback: Feedback) -> pd.DataFrame:
         """pred, pred_lo, pred_hi and applicable; NULL where a predictor is missing."""
         model, complete = self.models[key], np.isfinite(rows.x).all(axis=1)
@@ -58,7 +68,7 @@ class Bundle:
         known, new = (
             i.limits(predicted, size) for i in (model.within_regions, model.in_new_region)
         )
-        low, high = np.where(rows.region >= 0, known, new)
+        low, high = np.where(self._is_familiar(rows), known, new)
         fields = {"pred": predicted, "pred_lo": low, "pred_hi": high, "applicable": applicable}
         frame = pd.DataFrame({name: scatter(values, complete) for name, values in fields.items()})
         return frame.astype({"applicable": "Int64"})

@@ -109,7 +109,7 @@ def _final(result: Validated, sample: Sample, size: np.ndarray, fold: np.ndarray
     return FinalModel(
         cast(Storable, result.final.predictor),
         intervals("kfold"),
-        intervals("region"),
+        intervals("region" if "region" in result.predictions else "spatial"),
         applicability,
     )
 
