@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -66,11 +67,15 @@ def field_places(source: QgsFeatureSource, names: Iterable[str], layer: str) -> 
     return places
 
 
+@cache
+def _is_flat(kind: Qgis.WkbType) -> bool:
+    return kind == QgsWkbTypes.linearType(QgsWkbTypes.flatType(kind))
+
+
 def _flat_wkb(geometry: QgsGeometry) -> bytes | None:
-    if geometry.isNull() or geometry.isEmpty():
+    if geometry.isEmpty():
         return None
-    kind = geometry.wkbType()
-    if kind != QgsWkbTypes.linearType(QgsWkbTypes.flatType(kind)):
+    if not _is_flat(geometry.wkbType()):
         geometry = QgsGeometry(geometry.constGet().segmentize())
         geometry.get().dropZValue()
         geometry.get().dropMValue()
