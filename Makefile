@@ -32,7 +32,8 @@ demo: env ## Run the whole study on synthetic data
 
 qgis: env ## Open the QGIS desktop on the demo
 	@test -f "$(DEMO)/demo.qgz" || $(MAKE) demo
-	$(call in,dev) qgis --code tools/enable_plugin.py "$(DEMO)/demo.qgz"
+	$(call in,dev) qgis --noversioncheck --globalsettingsfile "$(CURDIR)/tools/offline.ini" \
+		--code tools/enable_plugin.py "$(DEMO)/demo.qgz"
 
 test: lint types ## Lint, check types and run the tests
 	$(DEV) python -m pytest

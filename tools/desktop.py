@@ -11,16 +11,6 @@ import traceback
 
 from .headless import ROOT, sample_parameters
 
-# No news feed and no font downloads.
-OFFLINE = r"""
-[core]
-NewsFeed\httpsfeedqgisorg\disabled=true
-[app]
-news-feed\items\httpsfeedqgisorg\disabled=true
-[fonts]
-downloadMissingFonts=false
-"""
-
 
 def launch(profile, scenario, *wrapper):
     """Run `module:function` in a desktop with the plugin on, and return what it printed."""
@@ -31,8 +21,7 @@ def launch(profile, scenario, *wrapper):
         f"import tools.desktop, {module}\ntools.desktop.play({module}.{function})\n"
     )
     profile.environment["QT_QPA_PLATFORM"] = "xcb"
-    settings = profile.folder / "defaults.ini"
-    settings.write_text(OFFLINE)
+    settings = ROOT / "tools/offline.ini"
     options = [
         "--nologo",
         "--noversioncheck",

@@ -67,7 +67,7 @@ class Series:
         """Taking monthly rain for daily would be wrong thirty-fold, so any doubt is refused."""
         rows = rows.sort_values([*_MONTH, "day"])
         step = rows.groupby(_MONTH)["day"].diff()  # NaN on a month's first row
-        daily = (step == 1).groupby(rows["station"]).transform("mean") > 0.25
+        daily = (step <= 2).groupby(rows["station"]).transform("mean") > 0.4
         self._refuse(
             rows[step.notna() & ~daily],
             field,
