@@ -119,6 +119,13 @@ class Scale:
             self._time("study", 1, **self.inputs.country(), **outputs, **files, REGION="zone"),
         )
 
+    def provinces(self):
+        files = {"report": str(self.inputs.folder / "r.html"), "model_file": self._model_file(77)}
+        yield (
+            "Whole study, 7,425 districts in 77 regions",
+            self._time("study", 1, **self.inputs.country(), **files, REGION="ADM1_EN"),
+        )
+
     def interfaces(self):
         with tempfile.TemporaryDirectory() as folder:
             profile = Profile(folder)

@@ -51,7 +51,7 @@ def main(home, *parts):
                 f"{ours.megabytes:.0f}",
                 f"{theirs.megabytes:.0f}",
             )
-    for part in (part for part in parts if part in SCALE):
+    for part in (part for part in parts if part not in RACES):
         header(part.capitalize(), "Seconds", "Peak MB")
         for label, timing in getattr(scale, part)():
             row(label, f"{timing.warm:.2f}", f"{timing.megabytes:.0f}")

@@ -41,7 +41,7 @@ def run_study(**parameters):
     yield 300
 
 
-def whole_session():
+def whole_visit():
     assert not HEAVY & set(sys.modules), HEAVY & set(sys.modules)
     desktop.open_sample(Path.cwd() / "sample")
     yield from no_dialog_for_scripts_or_batches()
