@@ -58,7 +58,7 @@ class Scale:
         for (label, small), (_, large) in zip(self._steps(742), self._steps(7425)):
             yield (
                 f"{label}: {small.warm:.2f} s for 742 districts, × {large.warm / small.warm:.1f} "
-                f"for 7,425",
+                "for 7,425",
                 large,
             )
 

@@ -6,8 +6,8 @@ import shapely
 
 from tools.frames import run, to_frame, to_layer
 from tools.headless import reference_data, thai_parameters
+from tools.study_model import PREDICTORS
 
-PREDICTORS = ["elev_mean", "water_km", "rain_mm", "temp_c", "pop_dens"]
 COUNTS = {"CASES_FIELD": "cases", "EXPECTED_FIELD": "expected"}
 SHAPES = ("regions and field", "curved effects", "hot spots", "fine field", "no pattern")
 OVERALL_RATE = 9.0

@@ -36,10 +36,10 @@ POPULATIONS = [
 BANDS = [*(f"{age}-{age + 4}" for age in range(0, 85, 5)), "85+"]
 
 
-def load(path, provider, options=""):
+def load(path, provider):
     if provider == "delimitedtext" and not path.endswith(".xlsx"):
         return QgsVectorLayer(
-            f"{QUrl.fromLocalFile(path).toString()}?type=csv&geomType=none{options}",
+            f"{QUrl.fromLocalFile(path).toString()}?type=csv&geomType=none",
             "table",
             provider,
         )

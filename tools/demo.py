@@ -65,15 +65,12 @@ def save_project(inputs, outputs, folder, title):
     layout = print_layout(
         project, [layers[k] for k in ("observed", "predictions", "residuals")], title
     )
-    export(layout, folder / "maps.png")
+    picture = QgsLayoutExporter(layout).renderPageToImage(0, dpi=130)
+    assert picture.save(str(folder / "maps.png"))
     assert project.write(str(folder / "demo.qgz"))
 
 
-def export(layout, path):
-    assert QgsLayoutExporter(layout).renderPageToImage(0, dpi=130).save(str(path))
-
-
-def print_layout(project, layers, title, map_height=92):
+def print_layout(project, layers, title):
     layout = QgsPrintLayout(project)
     layout.initializeDefaults()
     layout.setName("Observed, predicted and residual")
@@ -81,13 +78,13 @@ def print_layout(project, layers, title, map_height=92):
     for column, layer in enumerate(layers):
         left = 8 + column * 95
         _label(layout, f"{layer.name()} (per 100,000)", 11, QRectF(left, 22, 92, 7))
-        view = _place(layout, QgsLayoutItemMap(layout), QRectF(left, 29, 92, map_height))
+        view = _place(layout, QgsLayoutItemMap(layout), QRectF(left, 29, 92, 92))
         view.setLayers([layer])
         view.setKeepLayerSet(True)
         view.setFrameEnabled(True)
         view.setCrs(layer.crs())
         view.zoomToExtent(layer.extent().buffered(layer.extent().width() / 40))
-        legend = _place(layout, QgsLayoutItemLegend(layout), QRectF(left, 31 + map_height, 90, 60))
+        legend = _place(layout, QgsLayoutItemLegend(layout), QRectF(left, 123, 90, 60))
         legend.setAutoUpdateModel(False)
         legend.model().rootGroup().clear()
         node = legend.model().rootGroup().addLayer(layer)

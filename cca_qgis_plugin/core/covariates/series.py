@@ -30,8 +30,8 @@ class Series:
         stations.refuse([not text for text in stations.texts], tr("is empty. Name the station."))
         dates = parse_dates(days)
         if (dates.month == 0).any():
-            raise days.error(
-                days.index[np.argmin(dates.month)],
+            raise days.row_error(
+                dates.month == 0,
                 tr("has no month. A series needs daily or monthly dates."),
             )
         _, first, station = np.unique(stations.texts, return_index=True, return_inverse=True)

@@ -36,9 +36,8 @@ def _values(table: Table, field: str, variable: str) -> np.ndarray:
     low, high = _POSSIBLE.get(variable, (-np.inf, np.inf))
     impossible = (values < low) | (values > high) | (is_rain & np.isin(values, (9999, 9999.9)))
     if impossible.any():
-        column = table.column(field)
-        raise column.error(
-            column.index[impossible.argmax()],
+        raise table.column(field).row_error(
+            impossible,
             tr(
                 "cannot be rain in mm or a temperature in °C. Convert the unit, or leave the "
                 "cell empty if the value is missing."
@@ -104,7 +103,9 @@ def _warn_of_outliers(places: pd.Series, field: str, variable: str, feedback: Fe
         RAIN: (places < median / 20) | (places > median * 6),
         TEMPERATURE: (places - median).abs() > 15,
     }
-    for (lon, lat), value in places[far[variable]].head(5).items() if variable in far else []:
+    if variable not in far:
+        return
+    for (lon, lat), value in places[far[variable]].head(5).items():
         feedback.warn(
             tr(
                 "'{field}' is {value:g} at {lon:g}, {lat:g}, far from the other stations. If that "

@@ -136,9 +136,8 @@ def _weights(table: Table, name: str) -> np.ndarray:
         return np.ones(len(table))
     counts = read_counts(table, name)
     if (counts % 1).any():
-        column = table.column(name)
-        raise column.error(
-            column.index[np.argmax(counts % 1 > 0)],
+        raise table.column(name).row_error(
+            counts % 1 > 0,
             tr("is not a whole number of cases. Choose the field that counts them."),
         )
     return counts
@@ -158,8 +157,8 @@ def _sexes(table: Table, fields: CaseFields) -> np.ndarray:
     column = table.column(fields.sex)
     sex = parse_sex(column, fields.male, fields.female)
     if 0 < (sex == BOTH).sum() < len(sex):
-        raise column.error(
-            column.index[np.argmax(sex == BOTH)],
+        raise column.row_error(
+            sex == BOTH,
             tr("may mark a total. Write 'total' if it does, or else leave the cell empty."),
         )
     return np.where(sex == BOTH, UNKNOWN, sex)

@@ -129,8 +129,8 @@ def _in_districts(
     areas = table.column(fields.area)
     district = codes.match(areas).district
     if (district == NO_CODE).any():
-        raise areas.error(
-            areas.index[np.argmax(district == NO_CODE)],
+        raise areas.row_error(
+            district == NO_CODE,
             tr("is no code. Fill in the area code on every row."),
         )
     if not (district >= 0).any():
@@ -165,9 +165,8 @@ def _of_known_age_and_sex(table: Table, fields: PopulationFields, feedback: Feed
         unknown = unknown | unclear[fields.sex]
     for name, rows in unclear.items():
         if counts[rows].any():
-            column = table.column(name)
-            raise column.error(
-                column.index[np.argmax(rows & (counts > 0))],
+            raise table.column(name).row_error(
+                rows & (counts > 0),
                 tr("does not say who these people are. Fill in the cell, or remove the row."),
             )
     if unknown.all():
@@ -195,5 +194,5 @@ def _years(table: Table, name: str) -> np.ndarray:
     column = table.column(name)
     years = parse_dates(column, year_only=True).year
     if not years.all():
-        raise column.error(column.index[years.argmin()], tr("is not a year. Fill in the year."))
+        raise column.row_error(years == 0, tr("is not a year. Fill in the year."))
     return years.astype(np.int16)

@@ -86,14 +86,18 @@ class Column:
             )
         )
 
+    def row_error(self, bad_rows: np.ndarray, problem: str) -> InputError:
+        """An error about the first of `bad_rows`."""
+        return self.error(self.index[bad_rows.argmax()], problem)
+
     def refuse(self, bad: Sequence[bool] | np.ndarray, problem: str) -> None:
         """Raise an error about the first row whose distinct value is `bad`, if there is one."""
         places = np.flatnonzero(bad)
         if len(places):
             # Many different bad values mean the wrong column, perhaps of names or identifiers.
             wrong_column = self.table.private and len(places) > max(3, len(self.values) / 2)
-            first = self.index[np.argmax(self.rows(bad, bool))]
-            raise replace(self, masked=self.masked or wrong_column).error(first, problem)
+            column = replace(self, masked=self.masked or wrong_column)
+            raise column.row_error(self.rows(bad, bool), problem)
 
     def _shown(self, place: int) -> str:
         text = as_text(self.values[place])[:40]
