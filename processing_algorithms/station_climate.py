@@ -101,7 +101,8 @@ def _stations(run: Run, names: list[str]) -> tuple[Table, np.ndarray]:
     if axes:
         table = stations.read([*names, *axes], run.feedback)
         return table, np.column_stack([read_numbers(table, axis) for axis in axes])
-    located = stations.read_points(names, run.context, run.feedback)
+    # place_stations checks the degrees, after it has undone swaps and missing-value codes.
+    located = stations.read_points(names, run.context, run.feedback, check_degrees=False)
     if located is None:
         raise InputError(
             tr(

@@ -146,6 +146,12 @@ def test_a_point_on_a_shared_border_counts_once():
     assert "4 cases read = 2 counted + 1 no address + 1 outside the districts" in log
 
 
+def test_case_points_in_metres_among_degrees_are_refused():
+    points = [shapely.Point(100.15, 15.05), shapely.Point(623_600, 1_664_200)]
+    with refused("cannot belong to its CRS", "Assign projection"):
+        asr(CASES=to_layer(pd.concat([ONE] * 2), points, kind="Point"), CASE_AREA=None)
+
+
 @pytest.mark.parametrize(
     ("ages", "words"),
     [

@@ -69,6 +69,7 @@ class TableInput:
         context: QgsProcessingContext,
         feedback: Feedback,
         private: bool = False,
+        check_degrees: bool = True,
     ) -> tuple[Table, np.ndarray] | None:
         """The table with each row's longitude and latitude; None unless it is a point layer."""
         if (
@@ -89,7 +90,7 @@ class TableInput:
                 Request(self.name, list(dict.fromkeys(names))), feedback, by_feature=True
             )
             table, points = self._table(frame, private), self._points(frame.index, feedback)
-        if self.source.sourceCrs() == WGS84:  # callers can say more about what is wrong with these
+        if not check_degrees and self.source.sourceCrs() == WGS84:
             return table, points
         return table, points_to_lonlat(
             points, self.source.sourceCrs(), context.transformContext(), self.name
