@@ -9,7 +9,14 @@ from tools.headless import reference_data, thai_parameters
 from tools.study_model import PREDICTORS
 
 COUNTS = {"CASES_FIELD": "cases", "EXPECTED_FIELD": "expected"}
-SHAPES = ("regions and field", "curved effects", "hot spots", "fine field", "no pattern")
+SHAPES = (
+    "regions and field",
+    "curved effects",
+    "hot spots",
+    "fine field",
+    "no pattern",
+    "rough field",
+)
 OVERALL_RATE = 9.0
 
 
@@ -23,9 +30,9 @@ def thai_study():
     return study[wanted].dropna().reset_index(drop=True)
 
 
-def _field(km, length, random):
-    """An exact Gaussian process with a squared-exponential kernel, which the model does not use."""
-    kernel = np.exp(-((km[:, None] - km) ** 2).sum(axis=2) / (2 * length**2))
+def _field(km, length, random, power=2):
+    """An exact Gaussian process. Power 2 is the count model's smooth kernel; 1 is a rough one."""
+    kernel = np.exp(-((np.linalg.norm(km[:, None] - km, axis=2) / length) ** power) / power)
     return np.linalg.cholesky(kernel + 1e-6 * np.eye(len(km))) @ random.normal(size=len(km))
 
 
@@ -33,6 +40,8 @@ def _log_risk(study, shape, random):
     km = shapely.get_coordinates(shapely.centroid(study["geometry"].to_numpy())) * 108
     regions = random.normal(0, 0.45, 4)[pd.factorize(study["region"])[0]]
     height, water = (study[name].rank(pct=True).to_numpy() for name in PREDICTORS[:2])
+    if shape == "rough field":
+        return regions + 0.3 * _field(km, 12, random, power=1) - 0.4 * water
     centres = km[random.choice(len(km), 8, replace=False)]
     spots = np.exp(-((km[:, None] - centres) ** 2).sum(axis=2) / (2 * 13**2)).max(axis=1)
     return {
