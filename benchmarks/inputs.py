@@ -9,7 +9,7 @@ import shapely
 from osgeo import gdal
 from qgis.core import QgsCoordinateReferenceSystem
 
-from tools.frames import to_frame, to_layer
+from tests.support.frames import to_frame, to_layer
 from tools.headless import reference_data, registry_parameters
 
 UTM, WEST, NORTH, CELL = "EPSG:32647", 380_000, 1_900_000, 30

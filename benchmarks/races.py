@@ -8,7 +8,7 @@ import pandas as pd
 import processing
 import shapely
 
-from tools.frames import to_frame
+from tests.support.frames import to_frame
 from tools.headless import ROOT, reference_data, thai_parameters
 
 from .simulations import COUNTS, PREDICTORS

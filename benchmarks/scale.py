@@ -3,8 +3,8 @@
 import sys
 import tempfile
 
+from tests.support.profiles import Profile
 from tools.headless import ROOT, command_line, reference_data, thai_parameters
-from tools.profiles import Profile
 
 from .races import TRAINING
 from .timing import in_qgis, measure

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from tools.frames import run, to_frame, to_layer
+from tests.support.frames import run, to_frame, to_layer
 from tools.headless import reference_data, thai_parameters
-from tools.study_model import PREDICTORS
 
+PREDICTORS = ["elev_mean", "water_km", "rain_mm", "temp_c", "pop_dens"]
 COUNTS = {"CASES_FIELD": "cases", "EXPECTED_FIELD": "expected"}
 SHAPES = (
     "regions and field",

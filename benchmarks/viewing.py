@@ -17,7 +17,7 @@ def main(part, rates):
 
     from cca_incidence.cca_qgis_plugin.gui.dialog import EvaluationDialog
     from cca_incidence.cca_qgis_plugin.report import page
-    from tools.frames import run
+    from tests.support.frames import run
 
     from .races import TRAINING
 

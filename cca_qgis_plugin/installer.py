@@ -1,10 +1,10 @@
-"""Add the optional libraries to the QGIS profile, leaving QGIS's own packages in charge."""
+"""Add libraries to the QGIS profile, leaving QGIS's own packages in charge."""
 
 from __future__ import annotations
 
 import importlib
+import importlib.machinery
 import importlib.metadata
-import importlib.util
 import json
 import shutil
 import subprocess  # nosec B404
@@ -19,12 +19,11 @@ from qgis.core import QgsApplication
 from .core.errors import InputError
 from .core.feedback import Feedback
 from .core.i18n import tr
-from .core.libraries import OPTIONAL, PYQTGRAPH, SCIKIT_LEARN, TORCH, XGBOOST, Library
+from .core.libraries import TORCH, XGBOOST, Library
 
-# Upper estimates, with dependencies.
-_MEGABYTES = {SCIKIT_LEARN: 15, XGBOOST: 10, TORCH: 250, PYQTGRAPH: 5}
 # On Linux the usual torch is a CUDA build of several GB; its makers publish the CPU build here.
 _TORCH_CPU_BUILDS = "https://download.pytorch.org/whl/cpu"
+_REPAIR = "-repair"  # ends the name of a folder that stands in for a faulty copy elsewhere
 
 
 def folder() -> Path:
@@ -38,8 +37,10 @@ def _installed() -> list[str]:
 
 
 def activate() -> None:
-    """Last on the path, so that nothing in the profile can shadow what QGIS ships."""
-    sys.path.extend(path for path in _installed() if path not in sys.path)
+    """Last on the path, so that nothing but a repair can shadow what QGIS ships."""
+    deactivate()
+    for path in _installed():
+        sys.path.insert(0 if path.endswith(_REPAIR) else len(sys.path), path)
     importlib.invalidate_caches()
 
 
@@ -47,12 +48,8 @@ def deactivate() -> None:
     sys.path[:] = [path for path in sys.path if path not in _installed()]
 
 
-def missing() -> list[Library]:
-    return [library for library in OPTIONAL if importlib.util.find_spec(library.module) is None]
-
-
 def megabytes(libraries: Sequence[Library]) -> int:
-    return sum(_MEGABYTES[library] for library in libraries)
+    return sum(library.megabytes for library in libraries)
 
 
 def install(library: Library, wheels: str, feedback: Feedback) -> None:
@@ -63,24 +60,24 @@ def install(library: Library, wheels: str, feedback: Feedback) -> None:
     """
     folder().mkdir(parents=True, exist_ok=True)
     source = ["--no-index", "--find-links", wheels] if wheels else _index(library)
+    options, wanted = ["--only-binary=:all:", *source], f"{_distribution(library)}>={library.least}"
+    earlier = [folder() / f"{library.module}{ending}" for ending in ("", _REPAIR)]
+    others = [path for path in sys.path if Path(path) not in earlier]
+    elsewhere = importlib.machinery.PathFinder.find_spec(library.module, others) is not None
     with tempfile.TemporaryDirectory(prefix=".", dir=folder()) as scratch:
         pins, plan, staged = (Path(scratch, name) for name in ("pins.txt", "plan.json", "files"))
-        pins.write_text(_pins(), "utf-8")
-        options = ["--only-binary=:all:", *source, "--target", str(staged)]
-        planning = [
-            "--dry-run",
-            "--break-system-packages",
-            "--report",
-            str(plan),
-            "--constraint",
-            str(pins),
-        ]
-        _pip([*options[:-2], *planning, _distribution(library)], feedback)
+        pins.write_text(_pins(others, without=library), "utf-8")
+        planning = ["--dry-run", "--break-system-packages", "--report", plan, "--constraint", pins]
+        _pip([*options, *planning, wanted], others, feedback)
         planned = [item["metadata"] for item in json.loads(plan.read_text("utf-8"))["install"]]
-        _pip([*options, "--no-deps", *(f"{p['name']}=={p['version']}" for p in planned)], feedback)
+        exact = [f"{package['name']}=={package['version']}" for package in planned]
+        _pip([*options, "--target", staged, "--no-deps", wanted, *exact], others, feedback)
         # Moved in whole and last, so that a stopped installation leaves nothing half done.
-        shutil.rmtree(folder() / library.module, ignore_errors=True)
-        staged.rename(folder() / library.module)
+        for path in earlier:
+            shutil.rmtree(path, ignore_errors=True)
+        staged.rename(earlier[1] if elsewhere else earlier[0])
+    for name in [name for name in sys.modules if name.split(".")[0] == library.module]:
+        del sys.modules[name]
     activate()
 
 
@@ -95,47 +92,59 @@ def _index(library: Library) -> list[str]:
     )
 
 
-def _pins() -> str:
+def _pins(path: list[str], without: Library) -> str:
     versions: dict[str, str] = {}
-    for found in importlib.metadata.distributions():
+    for found in importlib.metadata.distributions(path=path):
         name, version = found.metadata["Name"], found.metadata["Version"]
         if name and version and version.replace(".", "").isdigit():
             versions.setdefault(name.lower().replace("_", "-"), version)
         elif name in ("numpy", "scipy", "pandas"):
             versions.setdefault(name, version)
-    return "\n".join(f"{name}=={version}" for name, version in versions.items())
+    free = (without.name.lower(), _distribution(without))
+    return "\n".join(f"{name}=={version}" for name, version in versions.items() if name not in free)
 
 
-def _python() -> str:
-    """Inside QGIS, sys.executable may be QGIS itself."""
-    names = ("python.exe", f"python3.{sys.version_info.minor}", "python3")
+def find_python() -> str:
+    """A program that starts this Python. Inside QGIS, sys.executable may be QGIS itself.
+
+    Each candidate is tried: in the macOS bundle only the wrapper named `python` can start.
+    """
+    names = ("python.exe", "python", f"python3.{sys.version_info.minor}", "python3")
     beside = Path(sys.executable).parent
-    folders = (Path(sys.prefix), Path(sys.prefix, "bin"), beside, beside / "bin")
+    folders = (beside, beside / "bin", Path(sys.prefix), Path(sys.prefix, "bin"))
+    same_version = f"import sys; sys.exit(sys.hexversion != {sys.hexversion})"
     for path in (place / name for place in folders for name in names):
-        if path.is_file():
+        if shutil.which(str(path)) and not _call([path, "-c", same_version], Feedback())[0]:
             return str(path)
     raise InputError(tr("QGIS's Python was not found. Install the libraries with its own pip."))
 
 
-def _pip(arguments: list[str], feedback: Feedback) -> None:
+def _pip(arguments: Sequence[object], path: list[str], feedback: Feedback) -> None:
     # pip must see what this QGIS sees, the profile's libraries included, and in the same order.
     start = (
         "import sys, json, runpy; sys.path[:] = json.loads(sys.argv.pop(1)); "
         "runpy.run_module('pip', run_name='__main__')"
     )
-    command = [
-        _python(),
-        "-c",
-        start,
-        json.dumps([str(p) for p in sys.path]),
-        "install",
-        "--no-input",
-        "--disable-pip-version-check",
-        *arguments,
-    ]
+    quiet = ["--no-input", "--disable-pip-version-check"]
+    status, output = _call(
+        [find_python(), "-c", start, json.dumps(path, default=str), "install", *quiet, *arguments],
+        feedback,
+    )
+    if status:
+        raise InputError(
+            tr(
+                "pip failed. Check the connection and that QGIS's Python has pip 23 or later, "
+                "or install from a folder of wheels. It said: {output}",
+                output=output[-800:].strip(),
+            )
+        )
+
+
+def _call(command: Sequence[object], feedback: Feedback) -> tuple[int, str]:
+    """A program's exit status and output."""
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         process = subprocess.Popen(  # nosec B603
-            command,
+            list(map(str, command)),
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -148,14 +157,7 @@ def _pip(arguments: list[str], feedback: Feedback) -> None:
             process.kill()
             process.wait()
         log.seek(0)
-        if process.returncode:
-            raise InputError(
-                tr(
-                    "pip failed. Check the connection and that QGIS's Python has pip 23 or later, "
-                    "or install from a folder of wheels. It said: {output}",
-                    output=log.read()[-800:].strip(),
-                )
-            )
+        return process.returncode, log.read()
 
 
 def _ends_soon(process: subprocess.Popen[bytes]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import configparser
 from functools import cache
 from pathlib import Path
 
@@ -30,5 +31,6 @@ def icon(name: str) -> QIcon:
 
 
 def plugin_version() -> str:
-    lines = (ROOT / "metadata.txt").read_text("utf-8").splitlines()
-    return next(line.partition("=")[2] for line in lines if line.startswith("version="))
+    metadata = configparser.ConfigParser()
+    metadata.read(ROOT / "metadata.txt", "utf-8")
+    return metadata["general"]["version"]

@@ -10,10 +10,10 @@ from qgis.core import (
     QgsProcessingParameterBoolean,
 )
 
+from ..cca_qgis_plugin.core import fields
 from ..cca_qgis_plugin.core.errors import InputError
-from ..cca_qgis_plugin.core.i18n import tr
+from ..cca_qgis_plugin.core.i18n import phrase, tr
 from ..cca_qgis_plugin.core.rates.standards import STANDARDS
-from ..cca_qgis_plugin.layers import fields
 from . import parameters as p
 from .base import Algorithm
 
@@ -22,14 +22,14 @@ if TYPE_CHECKING:
     from ..cca_qgis_plugin.core.rates.period import Period
     from ..cca_qgis_plugin.core.rates.population import Population
     from ..cca_qgis_plugin.core.tables.codes import AreaCodes
-    from ..cca_qgis_plugin.layers.districts import Districts
+    from ..cca_qgis_plugin.layers.read.districts import Districts
     from .run import Run
 
 
 class Asr(Algorithm):
     ID, GROUP = "asr", "rates"
-    TITLE = tr("Age-standardised rates")
-    HELP = tr(
+    TITLE = phrase("Age-standardised rates")
+    HELP = phrase(
         "Turns a registry's cases and a population table into age-standardised rates per 100,000 "
         "person-years, with 95% limits, by sex, and with expected cases and incidence ratios.\n\n"
         "Give either the first and last year, between which populations are interpolated, or say "
@@ -86,9 +86,8 @@ class Asr(Algorithm):
                 ),
                 p.text("POP_MALE", tr("Population: value for male")),
                 p.text("POP_FEMALE", tr("Population: value for female")),
-                QgsProcessingParameterBoolean(
-                    "SUM_REPEATED", tr("Population: add up repeated rows"), False
-                ),
+                p.flag("SUM_REPEATED", tr("Population: add up repeated rows")),
+                p.encoding(),
             ),
             p.polygons_out(tr("Age-standardised rates")),
             p.table_out("EXCLUDED", tr("Excluded cases")),
@@ -108,8 +107,8 @@ class Asr(Algorithm):
         from ..cca_qgis_plugin.layers import styles
 
         start, end = (run.whole(name) or None for name in ("START_YEAR", "END_YEAR"))
-        period = Period.between(start, end, run.value("Boolean", "PERSON_YEARS"))
-        districts, standard = run.districts(), STANDARDS[run.value("Enum", "STANDARD")]
+        period = Period.between(start, end, run.ticked("PERSON_YEARS"))
+        districts, standard = run.districts(), STANDARDS[run.choice("STANDARD")]
         codes = AreaCodes(districts.table(run.text("AREA_FIELD")).column(run.text("AREA_FIELD")))
         region = districts.texts(run.text("REGION")) if run.text("REGION") else None
         area = areas_km2(districts.polygons)
@@ -127,11 +126,11 @@ class Asr(Algorithm):
         style = styles.sequential(
             "asr", table["asr"].to_numpy(), districts.name_field(), styles.UNSTABLE
         )
-        run.outputs.districts("OUTPUT", districts, table, fields.RATES, style)
-        run.outputs.table("EXCLUDED", cases.excluded, fields.EXCLUDED)
-        run.outputs.table("SUMMARY", rates.summary, fields.SUMMARY)
+        run.write_table("EXCLUDED", cases.excluded, fields.EXCLUDED)
+        run.write_table("SUMMARY", rates.summary, fields.SUMMARY)
+        run.write("OUTPUT", districts, table, fields.RATES, style)
         overall = float(rates.summary["asr"].iloc[-1])
-        run.outputs.results |= {
+        run.results |= {
             "CASES_READ": cases.read,
             "CASES_COUNTED": cases.counted,
             "OVERALL_ASR": overall if overall >= 0 else None,
@@ -148,9 +147,9 @@ def _population(run: Run, codes: AreaCodes, period: Period) -> Population:
         for key in ("area", "count", "age", "sex", "year", "male", "female")
     }
     columns = PopulationFields(
-        wide=run.names("POP_COLUMNS"), sum_repeated=run.value("Boolean", "SUM_REPEATED"), **named
+        wide=run.names("POP_COLUMNS"), sum_repeated=run.ticked("SUM_REPEATED"), **named
     )
-    table = run.table("POPULATION").read(columns.names, run.feedback, others=True)
+    table = run.inputs["POPULATION"].read(columns.names, run.feedback, others=True)
     run.feedback.progress(0.25)
     return person_years(
         read_population_rows(table, columns, codes, run.feedback), codes, period, run.feedback
@@ -166,12 +165,13 @@ def _cases(run: Run, districts: Districts, codes: AreaCodes, period: Period) -> 
         for key in ("area", "age", "birth", "sex", "date", "site", "count", "male", "female")
     }
     columns = CaseFields(sites=run.text("SITES"), unknown_age=run.whole("UNKNOWN_AGE"), **named)
-    source = run.table("CASES")
+    source = run.inputs["CASES"]
     if columns.area:
         table = source.read(columns.names, run.feedback, private=True)
         district = codes.match(table.column(columns.area)).district
-    elif located := source.read_points(columns.names, run.context, run.feedback, private=True):
-        table, district = located[0], districts_at(located[1], districts.polygons)
+    elif source.has_points:
+        table, lonlat = source.read_points(columns.names, run.feedback, private=True)
+        district = districts_at(lonlat, districts.polygons)
     else:
         raise InputError(
             tr(

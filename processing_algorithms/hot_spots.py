@@ -8,9 +8,8 @@ from qgis.core import (
     QgsProcessingOutputNumber,
 )
 
-from ..cca_qgis_plugin.core.errors import InputError
-from ..cca_qgis_plugin.core.i18n import tr
-from ..cca_qgis_plugin.layers import fields
+from ..cca_qgis_plugin.core import fields
+from ..cca_qgis_plugin.core.i18n import phrase, tr
 from . import parameters as p
 from .base import Algorithm
 
@@ -20,8 +19,8 @@ if TYPE_CHECKING:
 
 class HotSpots(Algorithm):
     ID, GROUP = "hotspots", "rates"
-    TITLE = tr("Hot spots")
-    HELP = tr(
+    TITLE = phrase("Hot spots")
+    HELP = phrase(
         "Finds clusters of high and low values with local Moran's I, and tests the whole map with "
         "the global one.\n\n"
         "Neighbours are districts that touch. Clusters are marked at a false discovery rate of 5%, "
@@ -42,41 +41,13 @@ class HotSpots(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
-        import numpy as np
-
-        from ..cca_qgis_plugin.core.spatial.moran import global_moran, local_moran
-        from ..cca_qgis_plugin.core.spatial.neighbours import queen_neighbours
+        from ..cca_qgis_plugin.core.spatial.hot_spots import find_hot_spots
         from ..cca_qgis_plugin.layers import styles
 
         districts, field = run.districts(), run.text("FIELD")
-        values = districts.numbers(field)
-        known = np.flatnonzero(np.isfinite(values))
-        neighbours = queen_neighbours(districts.polygons[known])
-        moran = global_moran(values[known], neighbours)
-        if np.isnan(moran.p_value):
-            raise InputError(
-                tr(
-                    "'{field}' in '{layer}' is constant, or too few districts that touch have a "
-                    "value. Choose another field, or close the gaps between the polygons.",
-                    field=field,
-                    layer=districts.name,
-                )
-            )
-        table = local_moran(
-            values[known], neighbours, run.whole("SEED"), run.feedback.part(0.2, 0.9)
+        table, moran = find_hot_spots(
+            districts.table(field), field, districts.polygons, run.whole("SEED"), run.feedback
         )
-        run.feedback.info(tr("Global Moran's I is {m.i:.3f} (p = {m.p_value:.3g}).", m=moran))
-        islands, absent = table["cluster"].isna().sum(), len(values) - len(known)
-        if islands or absent:
-            run.feedback.warn(
-                tr(
-                    "NULL: {islands} districts without a neighbour, and {absent} without a value.",
-                    islands=islands,
-                    absent=absent,
-                )
-            )
-        table = table.set_axis(known).reindex(range(len(values)))
-        run.outputs.districts(
-            "OUTPUT", districts, table, fields.HOT_SPOTS, styles.clusters(districts.name_field())
-        )
-        run.outputs.results |= {"MORAN_I": moran.i, "P_VALUE": moran.p_value}
+        style = styles.clusters(districts.name_field())
+        run.write("OUTPUT", districts, table, fields.HOT_SPOTS, style)
+        run.results |= {"MORAN_I": moran.i, "P_VALUE": moran.p_value}

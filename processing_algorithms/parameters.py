@@ -9,17 +9,20 @@ from qgis.core import (
     Qgis,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsProcessingParameterBoolean,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
+    QgsProcessingParameterFileDestination,
     QgsProcessingParameterNumber,
     QgsProcessingParameterString,
 )
 from qgis.core import QgsProcessingParameterDefinition as Definition
 
 from ..cca_qgis_plugin.core.i18n import tr
-from ..cca_qgis_plugin.layers.formats import is_table_file
+from ..cca_qgis_plugin.layers.locations import unwrap
+from ..cca_qgis_plugin.layers.read.formats import is_table_file
 
 
 def districts() -> Definition:
@@ -74,6 +77,10 @@ def choice(name: str, label: str, options: Sequence[str]) -> Definition:
     return QgsProcessingParameterEnum(name, label, list(options), defaultValue=0)
 
 
+def flag(name: str, label: str) -> Definition:
+    return QgsProcessingParameterBoolean(name, label, False)
+
+
 def text(name: str, label: str, default: str | None = None) -> Definition:
     return QgsProcessingParameterString(name, label, default, optional=True)
 
@@ -93,6 +100,14 @@ def table_out(name: str, label: str, optional: bool = True) -> Definition:
     )
 
 
+def file_out(name: str, label: str, kind: str, suffix: str) -> Definition:
+    return QgsProcessingParameterFileDestination(name, label, f"{kind} (*.{suffix})", optional=True)
+
+
+def encoding() -> Definition:
+    return text("ENCODING", tr("Encoding of text files, such as cp874 (detected if unset)"))
+
+
 def advanced(*definitions: Definition) -> list[Definition]:
     for definition in definitions:
         definition.setFlags(definition.flags() | Qgis.ProcessingParameterFlag.Advanced)
@@ -102,13 +117,15 @@ def advanced(*definitions: Definition) -> list[Definition]:
 def check_values(
     algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext
 ) -> tuple[bool, str]:
-    """QGIS's own check, except that it may not turn away a table that only we can read."""
+    """QGIS's own check, but for a table that only we can read and an output left blank."""
     for definition in algorithm.parameterDefinitions():
         name, value = definition.name(), parameters.get(definition.name())
-        is_source = definition.type() == "source"
-        if (
-            is_source and name != "INPUT" and is_table_file(value)
-        ) or definition.checkValueIsAcceptable(value, context):
+        is_source, inner = definition.type() == "source", unwrap(value, context)
+        if is_source and name != "INPUT" and is_table_file(inner):
+            continue
+        if definition.isDestination() and not inner:
+            continue
+        if definition.checkValueIsAcceptable(value, context):
             continue
         if is_source:
             return False, algorithm.invalidSourceError(parameters, name)

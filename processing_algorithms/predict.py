@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qgis.core import (
@@ -10,10 +9,10 @@ from qgis.core import (
     QgsProcessingParameterFile,
 )
 
+from ..cca_qgis_plugin.core import fields
 from ..cca_qgis_plugin.core.errors import InputError
-from ..cca_qgis_plugin.core.i18n import tr
+from ..cca_qgis_plugin.core.i18n import phrase, tr
 from ..cca_qgis_plugin.core.models.catalogue import CHOICES, MODELS
-from ..cca_qgis_plugin.layers import fields
 from . import parameters as p
 from .base import Algorithm
 
@@ -21,14 +20,14 @@ if TYPE_CHECKING:
     import numpy as np
 
     from ..cca_qgis_plugin.core.models.bundle import Bundle
-    from ..cca_qgis_plugin.layers.districts import Districts
+    from ..cca_qgis_plugin.layers.read.districts import Districts
     from .run import Run
 
 
 class Predict(Algorithm):
     ID, GROUP = "predict", "models"
-    TITLE = tr("Predict from a model file")
-    HELP = tr(
+    TITLE = phrase("Predict from a model file")
+    HELP = phrase(
         "Applies a trained model to districts, with 95% prediction intervals.\n\n"
         "Predictors are found by name. Districts that are unlike the training data are marked and "
         "hatched: the model's scores say nothing about them. In a region that the model has not "
@@ -57,7 +56,7 @@ class Predict(Algorithm):
         from ..cca_qgis_plugin.core.models.data import Rows, places_of
         from ..cca_qgis_plugin.layers import styles
 
-        bundle = model_file.load(Path(run.value("File", "MODEL_FILE")))
+        bundle = model_file.load(run.inputs["MODEL_FILE"])
         evaluation, districts = bundle.evaluation, run.districts()
         key = _model(run, bundle)
         rows = Rows(
@@ -87,7 +86,7 @@ class Predict(Algorithm):
         style = styles.sequential(
             "pred", table["pred"].to_numpy(), districts.name_field(), styles.NOT_APPLICABLE
         )
-        run.outputs.districts(
+        run.write(
             "OUTPUT",
             districts,
             table,
@@ -98,7 +97,7 @@ class Predict(Algorithm):
 
 def _model(run: Run, bundle: Bundle) -> str:
     evaluation = bundle.evaluation
-    key = CHOICES[run.value("Enum", "MODEL")] if run.given("MODEL") else evaluation.best
+    key = CHOICES[run.choice("MODEL")] if run.given("MODEL") else evaluation.best
     if key not in bundle.models:
         raise InputError(
             tr(

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsProcessingProvider
+from typing import Any
+
+from qgis.core import QgsProcessingContext, QgsProcessingDestinationParameter, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..cca_qgis_plugin import resources
+from ..cca_qgis_plugin.layers.locations import unwrap
 from .asr import Asr
 from .elevation import Elevation
 from .environment import Environment
@@ -15,7 +18,7 @@ from .read_table import ReadTable
 from .sample_data import SampleData
 from .smooth_rates import SmoothRates
 from .station_climate import StationClimate
-from .study import StudyModel
+from .study import Study
 from .suppress import Suppress
 from .train import Train
 from .water_distance import WaterDistance
@@ -31,7 +34,7 @@ STEPS = (
     Train,
     Predict,
 )
-ALGORITHMS = (*STEPS, StudyModel, SampleData, ReadTable, Environment)
+ALGORITHMS = (*STEPS, Study, SampleData, ReadTable, Environment)
 
 
 class Provider(QgsProcessingProvider):
@@ -49,6 +52,17 @@ class Provider(QgsProcessingProvider):
 
     def svgIconPath(self) -> str:
         return resources.icon_path("plugin")
+
+    def isSupportedOutputValue(
+        self,
+        value: Any,
+        parameter: QgsProcessingDestinationParameter,
+        context: QgsProcessingContext,
+    ) -> tuple[bool, str]:
+        """QGIS would take study.gpkg|layername=rates for a file of an unknown format."""
+        text = unwrap(value, context)
+        path = text.split("|")[0] if isinstance(text, str) and "|" in text else value
+        return super().isSupportedOutputValue(path, parameter, context)
 
     def loadAlgorithms(self) -> None:
         for algorithm in ALGORITHMS:

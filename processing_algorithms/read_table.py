@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qgis.core import (
     QgsProcessingParameterFile,
 )
 
-from ..cca_qgis_plugin.core.i18n import tr
-from ..cca_qgis_plugin.layers.formats import TABLE_SUFFIXES
+from ..cca_qgis_plugin.core.i18n import phrase, tr
+from ..cca_qgis_plugin.layers.read.formats import TABLE_SUFFIXES
 from . import parameters as p
 from .base import Algorithm
 
@@ -20,8 +19,8 @@ if TYPE_CHECKING:
 
 class ReadTable(Algorithm):
     ID, GROUP = "readtable", "workflow"
-    TITLE = tr("Open a table")
-    HELP = tr(
+    TITLE = phrase("Open a table")
+    HELP = phrase(
         "Opens a text file or workbook as a layer with its real column names, and every cell as "
         "it was saved.\n\n"
         "The other tools read such files by themselves. Use this one where QGIS lists the wrong "
@@ -35,16 +34,15 @@ class ReadTable(Algorithm):
                 "TABLE", tr("Text file or workbook"), fileFilter=f"{tr('Tables')} ({patterns})"
             ),
             p.text("SHEET", tr("Sheet (the first if unset)")),
+            *p.advanced(p.encoding()),
             p.table_out("OUTPUT", tr("Table"), optional=False),
         ]
 
     def execute(self, run: Run) -> None:
-        from ..cca_qgis_plugin.core.tables.files import read_file
-        from ..cca_qgis_plugin.core.tables.headers import Request
+        from ..cca_qgis_plugin.core.fields import Field
         from ..cca_qgis_plugin.core.tables.table import as_text
+        from ..cca_qgis_plugin.layers.read.tables import TableFile
 
-        path = Path(run.value("File", "TABLE"))
-        frame = read_file(
-            path, run.text("SHEET") or None, Request(path.name, [], others=True), run.feedback
-        ).frame
-        run.outputs.table("OUTPUT", frame.map(as_text), {name: name for name in frame}, text=True)
+        file = TableFile(run.inputs["TABLE"], run.text("ENCODING").strip(), run.text("SHEET"))
+        frame = file.read([], run.feedback, others=True).frame
+        run.write_table("OUTPUT", frame.map(as_text), tuple(Field(n, n, kind=str) for n in frame))

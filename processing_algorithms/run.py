@@ -1,131 +1,96 @@
-"""One run of an algorithm: its parameter values as Python objects, and its outputs."""
+"""One run of an algorithm: what it reads, and what it has made."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from qgis.core import (
-    QgsProcessingAlgorithm,
-    QgsProcessingContext,
-    QgsProcessingFeatureSource,
-    QgsProcessingFeatureSourceDefinition,
-    QgsProcessingFeedback,
-    QgsProcessingUtils,
-    QgsVectorLayer,
-)
+import pandas as pd
+from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext
 
-from ..cca_qgis_plugin.core.errors import InputError
 from ..cca_qgis_plugin.core.feedback import Feedback
+from ..cca_qgis_plugin.core.fields import Fields
 from ..cca_qgis_plugin.core.i18n import tr
-from ..cca_qgis_plugin.layers.destinations import check_destinations, unwrap
-from ..cca_qgis_plugin.layers.districts import Districts
-from ..cca_qgis_plugin.layers.formats import is_table_file
-from ..cca_qgis_plugin.layers.outputs import Outputs
-from ..cca_qgis_plugin.layers.sources import all_layers_of, plain
-from ..cca_qgis_plugin.layers.tables import TableInput, file_behind
+from ..cca_qgis_plugin.layers.features import Features
+from ..cca_qgis_plugin.layers.read.districts import Districts
+from ..cca_qgis_plugin.layers.schema import surviving
+from ..cca_qgis_plugin.layers.styles import Style
+from ..cca_qgis_plugin.layers.write.outputs import Outputs
+from .values import Values
 
 
-class Run:
+class Run(Values):
     def __init__(
         self,
         algorithm: QgsProcessingAlgorithm,
         parameters: dict[str, Any],
         context: QgsProcessingContext,
-        feedback: QgsProcessingFeedback,
+        feedback: Feedback,
+        inputs: Mapping[str, Any],
+        outputs: Outputs,
     ) -> None:
-        self._algorithm, self._parameters, self.context = algorithm, parameters, context
-        self.feedback = Feedback(
-            feedback.pushInfo,
-            feedback.pushWarning,
-            lambda share: feedback.setProgress(100 * share),
-            feedback.isCanceled,
-        )
-        self.outputs = Outputs(algorithm, parameters, context, self.feedback)
+        super().__init__(algorithm, parameters, context)
+        self.feedback, self.inputs, self.outputs = feedback, inputs, outputs
+        self.results: dict[str, Any] = {}
+        self.made: dict[str, Any] = {}  # by output, for a later step to read
+        self._names: Mapping[str, str] | None = None
 
-    def __enter__(self) -> Run:
-        check_destinations(self._algorithm, self._parameters, self.context)
-        return self
-
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        committed = False
-        try:
-            if failure is None:
-                self.outputs.commit()
-                committed = True
-                self.feedback.show_progress(1)
-        finally:
-            if not committed:
-                self.outputs.discard()
-
-    def value(self, kind: str, name: str) -> Any:
-        """The result of the algorithm's parameterAs<kind>."""
-        return getattr(self._algorithm, f"parameterAs{kind}")(self._parameters, name, self.context)
-
-    def given(self, name: str) -> bool:
-        return plain(unwrap(self._parameters.get(name), self.context)) not in (None, "")
-
-    def text(self, name: str) -> str:
-        return self.value("String", name)
-
-    def names(self, name: str) -> list[str]:
-        return list(dict.fromkeys(filter(None, self.value("Strings", name))))
-
-    def whole(self, name: str) -> int:
-        return self.value("Int", name)
-
-    def number(self, name: str) -> float:
-        return self.value("Double", name)
+    def for_step(
+        self,
+        step: QgsProcessingAlgorithm,
+        given: Mapping[str, Any],
+        names: Mapping[str, str],
+        feedback: Feedback,
+    ) -> Run:
+        """A run of `step` with our parameters but for those `given`, which may be what another
+        step made. Its outputs in `names` become ours, and the rest are not written."""
+        shared = {k: v for k, v in self._parameters.items() if step.parameterDefinition(k)}
+        inputs = {**self.inputs, **given}
+        run = Run(step, shared | dict(given), self._context, feedback, inputs, self.outputs)
+        run._names = names
+        return run
 
     def districts(self) -> Districts:
-        return Districts(
-            self._source("INPUT"),
-            self.context.transformContext(),
-            self.feedback,
-            self._is_subset("INPUT"),
-        )
+        source = self.inputs["INPUT"]
+        return source if isinstance(source, Districts) else Districts(source, self.feedback)
 
-    def table(self, name: str) -> TableInput:
-        value = unwrap(self._parameters.get(name), self.context)
+    def write(
+        self,
+        name: str,
+        districts: Districts,
+        frame: pd.DataFrame,
+        fields: Fields,
+        style: Style | None = None,
+    ) -> None:
+        """The districts, with those of `fields` that the frame has."""
+        self._say_what_goes(districts, fields)
+        self.made[name] = districts.with_features(districts.features.plus(frame, fields))
+        self.write_features(name, self.made[name].features, style)
 
-        def open_layer() -> QgsVectorLayer | None:
-            if isinstance(value, QgsVectorLayer):
-                return value
-            return QgsProcessingUtils.mapLayerFromString(
-                str(value), self.context, True, QgsProcessingUtils.LayerHint.Vector
-            )
+    def write_table(self, name: str, frame: pd.DataFrame, fields: Fields) -> None:
+        self.made[name] = frame
+        if self.outputs.wants(self._output(name)):
+            self.write_features(name, Features.of_table(frame, fields))
 
-        if is_table_file(value) and not self._is_subset(name):
-            return TableInput(Path(value), open_layer)
-        source = self._source(name)
-        return TableInput(file_behind(open_layer()), open_layer, source, self._is_subset(name))
+    def write_features(self, name: str, features: Features, style: Style | None = None) -> None:
+        self.outputs.add_layer(self._output(name), features, style)
 
-    def vector_layers(self, name: str) -> list[QgsVectorLayer]:
-        """QGIS silently drops a layer that it cannot open, and reads one layer of a file."""
-        values = self._parameters[name]
-        layers: list[QgsVectorLayer] = []
-        for value in values if isinstance(values, list) else [values]:
-            found = self._algorithm.parameterAsLayerList({name: [value]}, name, self.context)
-            if not found or not all(isinstance(f, QgsVectorLayer) and f.isSpatial() for f in found):
-                raise InputError(
-                    tr(
-                        "'{layer}' cannot be opened as a layer with geometry. Check its path.",
-                        layer=unwrap(value, self.context),
-                    )
+    def write_file(self, name: str, write: Callable[[Path], object]) -> None:
+        self.outputs.add_file(self._output(name), write)
+
+    def _output(self, name: str) -> str:
+        return name if self._names is None else self._names.get(name, "")
+
+    def _say_what_goes(self, districts: Districts, fields: Fields) -> None:
+        kept, new = surviving(districts.fields, fields), {field.name.lower() for field in fields}
+        gone = [name for place, name in enumerate(districts.fields.names()) if place not in kept]
+        if replaced := [name for name in gone if name.lower() in new]:
+            self.feedback.info(tr("Replaced fields: {names}.", names=", ".join(replaced)))
+        if outdated := [name for name in gone if name.lower() not in new]:
+            self.feedback.info(
+                tr(
+                    "Dropped fields, which came from the replaced ones: {names}.",
+                    names=", ".join(outdated),
                 )
-            layers += (
-                all_layers_of(value, found[0], self.feedback) if isinstance(value, str) else found
             )
-        return layers
-
-    def _source(self, name: str) -> QgsProcessingFeatureSource:
-        source = self.value("Source", name)
-        if source is None:
-            raise InputError(self._algorithm.invalidSourceError(self._parameters, name))
-        return source
-
-    def _is_subset(self, name: str) -> bool:
-        value = self._parameters.get(name)
-        return isinstance(value, QgsProcessingFeatureSourceDefinition) and bool(
-            value.selectedFeaturesOnly or value.featureLimit >= 0 or value.filterExpression
-        )

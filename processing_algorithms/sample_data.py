@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qgis.core import (
@@ -10,7 +9,7 @@ from qgis.core import (
     QgsProcessingParameterFolderDestination,
 )
 
-from ..cca_qgis_plugin.core.i18n import tr
+from ..cca_qgis_plugin.core.i18n import phrase, tr
 from . import parameters as p
 from .base import Algorithm
 
@@ -20,8 +19,8 @@ if TYPE_CHECKING:
 
 class SampleData(Algorithm):
     ID, GROUP = "sampledata", "workflow"
-    TITLE = tr("Make synthetic sample data")
-    HELP = tr(
+    TITLE = phrase("Make synthetic sample data")
+    HELP = phrase(
         "Writes a synthetic study to try the tools on: 554 districts in four regions, terrain, "
         "water, weather stations, a population table and about 6,400 cases that count, from 2012 "
         "to 2021.\n\n"
@@ -38,13 +37,16 @@ class SampleData(Algorithm):
 
     def execute(self, run: Run) -> None:
         from ..cca_qgis_plugin.core.sample.study import make_study
-        from ..cca_qgis_plugin.layers.sample_files import write_sample
+        from ..cca_qgis_plugin.layers.write.sample_files import (
+            PROJECT,
+            refuse_other_data,
+            write_sample,
+        )
 
-        folder = Path(run.value("FileOutput", "FOLDER"))
-        project = write_sample(
-            make_study(run.whole("SEED"), run.feedback.part(0, 0.7)), folder, run.feedback
-        )
+        folder, study = run.outputs.path("FOLDER"), make_study(run.whole("SEED"), run.feedback)
+        refuse_other_data(study, folder)
+        run.write_file("FOLDER", lambda staged: write_sample(study, staged, run.feedback))
         run.feedback.info(
-            tr("The data are synthetic. Open '{project}' to see them.", project=project)
+            tr("The data are synthetic. Open '{project}' to see them.", project=folder / PROJECT)
         )
-        run.outputs.results |= {"FOLDER": str(folder), "PROJECT": str(project)}
+        run.results["PROJECT"] = str(folder / PROJECT)

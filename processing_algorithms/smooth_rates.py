@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..cca_qgis_plugin.core.i18n import tr
-from ..cca_qgis_plugin.layers import fields
+from ..cca_qgis_plugin.core import fields
+from ..cca_qgis_plugin.core.i18n import phrase, tr
 from . import parameters as p
 from .base import Algorithm
 
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 class SmoothRates(Algorithm):
     ID, GROUP = "smoothrates", "rates"
-    TITLE = tr("Smoothed rates")
-    HELP = tr(
+    TITLE = phrase("Smoothed rates")
+    HELP = phrase(
         "Steadies the rates of small districts with a spatial count model, and gives the "
         "probability that each district's risk is raised.\n\n"
         "Cases are Poisson around the expected cases, with smooth effects of the predictors, a "
@@ -40,7 +40,7 @@ class SmoothRates(Algorithm):
     def execute(self, run: Run) -> None:
         from ..cca_qgis_plugin.core.models.smoothing import smooth_rates
         from ..cca_qgis_plugin.layers import styles
-        from ..cca_qgis_plugin.layers.samples import read_sample
+        from ..cca_qgis_plugin.layers.read.training_rows import read_sample
 
         districts, rate = run.districts(), run.text("RATE_FIELD")
         if rate == "asr" and not districts.has(rate):
@@ -52,4 +52,4 @@ class SmoothRates(Algorithm):
         table = smooth_rates(sample, run.feedback)
         shown = "asr_sm" if "asr_sm" in table else "rr"
         style = styles.sequential(shown, table[shown].to_numpy(), districts.name_field())
-        run.outputs.districts("OUTPUT", districts, table, fields.SMOOTHED, style)
+        run.write("OUTPUT", districts, table, fields.SMOOTHED, style)

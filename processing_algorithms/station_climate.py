@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..cca_qgis_plugin.core import fields
 from ..cca_qgis_plugin.core.errors import InputError
-from ..cca_qgis_plugin.core.i18n import tr
-from ..cca_qgis_plugin.layers import fields
+from ..cca_qgis_plugin.core.i18n import phrase, tr
 from . import parameters as p
 from .base import Algorithm
 
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 class StationClimate(Algorithm):
     ID, GROUP = "stationclimate", "covariates"
-    TITLE = tr("Station climate by district")
-    HELP = tr(
+    TITLE = phrase("Station climate by district")
+    HELP = phrase(
         "Interpolates weather stations and averages the surface over each district.\n\n"
         "Stations are points, or a table with longitude and latitude in degrees. All of them "
         "count, inside the districts or not, and a missing value drops a station for that variable "
@@ -46,6 +46,7 @@ class StationClimate(Algorithm):
                 p.field("STATION_FIELD", tr("Series: station field"), "STATIONS"),
                 p.field("DATE_FIELD", tr("Series: date field"), "STATIONS"),
                 p.number("POWER", tr("Power of inverse distance"), 2.0, 0.1, 10),
+                p.encoding(),
             ),
             p.polygons_out(tr("Districts with climate")),
         ]
@@ -64,19 +65,19 @@ class StationClimate(Algorithm):
             name: read_variable(table, lonlat, field, name, series, run.feedback)
             for name, field in variables.items()
         }
-        method, power = run.value("Enum", "METHOD"), run.number("POWER")
+        method, power = run.choice("METHOD"), run.number("POWER")
         means = climate_means(
             districts.polygons, readings, method, power, run.feedback.part(0.1, 0.9)
         )
-        run.outputs.districts(
-            "OUTPUT", districts, means, {name: fields.CLIMATE.get(name, name) for name in variables}
-        )
+        known = {field.name: field for field in fields.CLIMATE}
+        new = tuple(known.get(name, fields.Field(name, name)) for name in variables)
+        run.write("OUTPUT", districts, means, new)
 
 
 def _variables(run: Run) -> dict[str, str]:
     """The station field behind each new field."""
-    named = zip(fields.CLIMATE, (run.text("RAIN_FIELD"), run.text("TEMP_FIELD")))
-    variables = {name: field for name, field in named if field}
+    named = {fields.RAIN: run.text("RAIN_FIELD"), fields.TEMPERATURE: run.text("TEMP_FIELD")}
+    variables = {new.name: field for new, field in named.items() if field}
     variables |= {name: name for name in run.names("OTHER_FIELDS") if name.lower() not in variables}
     if not variables:
         raise InputError(tr("Choose a rain, temperature or other field to interpolate."))
@@ -97,13 +98,11 @@ def _stations(run: Run, names: list[str]) -> tuple[Table, np.ndarray]:
 
     from ..cca_qgis_plugin.core.tables.numbers import read_numbers
 
-    stations, axes = run.table("STATIONS"), _pair(run, "X_FIELD", "Y_FIELD")
+    stations, axes = run.inputs["STATIONS"], _pair(run, "X_FIELD", "Y_FIELD")
     if axes:
         table = stations.read([*names, *axes], run.feedback)
         return table, np.column_stack([read_numbers(table, axis) for axis in axes])
-    # place_stations checks the degrees, after it has undone swaps and missing-value codes.
-    located = stations.read_points(names, run.context, run.feedback, check_degrees=False)
-    if located is None:
+    if not stations.has_points:
         raise InputError(
             tr(
                 "'{table}' is not a point layer. Choose its longitude and latitude fields "
@@ -111,4 +110,5 @@ def _stations(run: Run, names: list[str]) -> tuple[Table, np.ndarray]:
                 table=stations.name,
             )
         )
-    return located
+    # place_stations checks the degrees, after it has undone swaps and missing-value codes.
+    return stations.read_points(names, run.feedback, check_degrees=False)

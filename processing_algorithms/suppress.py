@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..cca_qgis_plugin.core.i18n import tr
+from ..cca_qgis_plugin.core.i18n import phrase, tr
 from . import parameters as p
 from .base import Algorithm
 
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 class Suppress(Algorithm):
     ID, GROUP = "suppress", "rates"
-    TITLE = tr("Suppress small counts")
-    HELP = tr(
+    TITLE = phrase("Suppress small counts")
+    HELP = phrase(
         "Makes a copy that is fit to publish: counts under the threshold are NULL, with every "
         "field of this plugin from which they can be worked out.\n\n"
         "Where one sex is under the threshold, both are hidden, since the total would give it "
@@ -67,4 +67,4 @@ class Suppress(Algorithm):
                 districts.name_field(),
                 styles.UNSTABLE,
             )
-        run.outputs.districts("OUTPUT", districts, values[[]], {}, style, hidden)
+        run.write_features("OUTPUT", districts.features.blanked(hidden), style)

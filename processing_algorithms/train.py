@@ -9,14 +9,13 @@ from qgis.core import (
     QgsProcessingOutputNumber,
     QgsProcessingOutputString,
     QgsProcessingParameterEnum,
-    QgsProcessingParameterFileDestination,
 )
 
+from ..cca_qgis_plugin.core import fields
 from ..cca_qgis_plugin.core.errors import InputError
-from ..cca_qgis_plugin.core.i18n import tr
+from ..cca_qgis_plugin.core.i18n import phrase, tr
 from ..cca_qgis_plugin.core.models.catalogue import CHOICES, MODELS, RISK, SETTINGS, Options
 from ..cca_qgis_plugin.events import events
-from ..cca_qgis_plugin.layers import fields
 from ..cca_qgis_plugin.resources import plugin_version
 from . import parameters as p
 from .base import Algorithm
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 
     from ..cca_qgis_plugin.core.models.study import Study
     from ..cca_qgis_plugin.core.models.training import Trained
-    from ..cca_qgis_plugin.layers.districts import Districts
+    from ..cca_qgis_plugin.layers.read.districts import Districts
     from .run import Run
 
 
@@ -35,8 +34,8 @@ STUDY_PREDICTORS = ["elev_mean", "water_km", "rain_mm", "temp_c", "pop_dens"]
 
 class Train(Algorithm):
     ID, GROUP = "train", "models"
-    TITLE = tr("Train and compare models")
-    HELP = tr(
+    TITLE = phrase("Train and compare models")
+    HELP = phrase(
         "Predicts a rate from district predictors with several models, and says how far the best "
         "one can be trusted.\n\n"
         "Every model is scored on the study's split, by k-fold, on spatial blocks and on each "
@@ -48,7 +47,7 @@ class Train(Algorithm):
     )
     FIELDS = {
         "PREDICTIONS": fields.PREDICTIONS,
-        "OBSERVED": {"observed": fields.PREDICTIONS["observed"]},
+        "OBSERVED": (fields.OBSERVED,),
         "RESIDUALS": fields.RESIDUALS,
         "METRICS": fields.METRICS,
         "IMPORTANCE": fields.IMPORTANCE,
@@ -88,12 +87,8 @@ class Train(Algorithm):
             p.polygons_out(tr("Residuals"), "RESIDUALS", optional=True),
             p.table_out("METRICS", tr("Scores")),
             p.table_out("IMPORTANCE", tr("Importance")),
-            QgsProcessingParameterFileDestination(
-                "MODEL_FILE", tr("Model file"), tr("Model files") + " (*.ccamodel)", optional=True
-            ),
-            QgsProcessingParameterFileDestination(
-                "REPORT", tr("Report"), tr("HTML files") + " (*.html)", optional=True
-            ),
+            p.file_out("MODEL_FILE", tr("Model file"), tr("Model files"), "ccamodel"),
+            p.file_out("REPORT", tr("Report"), tr("HTML files"), "html"),
             QgsProcessingOutputString("BEST_MODEL", tr("Key of the best model")),
             QgsProcessingOutputNumber("RMSE", tr("Its k-fold RMSE")),
             QgsProcessingOutputNumber("R2", tr("Its k-fold R²")),
@@ -114,15 +109,15 @@ class Train(Algorithm):
         for finding in findings(evaluation):
             run.feedback.info(str(finding))
 
+        run.write_table("IMPORTANCE", evaluation.importance, fields.IMPORTANCE)
+        run.write_table("METRICS", evaluation.metrics, fields.METRICS)
         predictions = _write_layers(run, districts, study, trained, name_field)
-        run.outputs.table("METRICS", evaluation.metrics, fields.METRICS)
-        run.outputs.table("IMPORTANCE", evaluation.importance, fields.IMPORTANCE)
-        run.outputs.file(
+        run.write_file(
             "MODEL_FILE", lambda path: model_file.save(trained.bundle, path, run.feedback)
         )
-        run.outputs.file("REPORT", lambda path: write_report(evaluation, study, predictions, path))
+        run.write_file("REPORT", lambda path: write_report(evaluation, study, predictions, path))
         best = evaluation.scores("kfold").loc[evaluation.best]
-        run.outputs.results |= {
+        run.results |= {
             "BEST_MODEL": evaluation.best,
             "RMSE": float(best["rmse"]),
             "R2": float(best["r2"]),
@@ -131,7 +126,7 @@ class Train(Algorithm):
 
 
 def _models(run: Run) -> list[str]:
-    chosen = [CHOICES[number] for number in sorted(set(run.value("Enums", "MODELS")))] or CHOICES
+    chosen = [CHOICES[number] for number in run.choices("MODELS")] or CHOICES
     if RISK not in chosen or (run.text("CASES_FIELD") and run.text("EXPECTED_FIELD")):
         return chosen
     message = tr(
@@ -146,7 +141,7 @@ def _models(run: Run) -> list[str]:
 
 def _options(run: Run) -> Options:
     settings = {setting.name: run.number(setting.name) for setting in SETTINGS}
-    log_skewed = run.value("Enum", "TRANSFORM") == 0
+    log_skewed = run.choice("TRANSFORM") == 0
     return Options(
         run.number("TEST_SHARE"), run.whole("FOLDS"), log_skewed, run.whole("SEED"), settings
     )
@@ -156,7 +151,7 @@ def _study(run: Run, districts: Districts, name_field: str) -> Study:
     import numpy as np
 
     from ..cca_qgis_plugin.core.models.study import Study
-    from ..cca_qgis_plugin.layers.samples import read_sample
+    from ..cca_qgis_plugin.layers.read.training_rows import read_sample
 
     target, predictors, region = run.text("TARGET"), run.names("PREDICTORS"), run.text("REGION")
     if not predictors:
@@ -206,7 +201,7 @@ def _write_layers(
         "OBSERVED": (predictions, styles.sequential("observed", both, name_field, styles.UNSTABLE)),
         "RESIDUALS": (residuals, styles.diverging("res", residuals["res"].to_numpy(), name_field)),
     }
-    for name, (table, style) in layers.items():
+    for name, (table, style) in reversed(layers.items()):
         aliases = fields.in_unit_of(study.labels[study.target], Train.FIELDS[name])
-        run.outputs.districts(name, districts, table, aliases, style)
+        run.write(name, districts, table, aliases, style)
     return predictions

@@ -9,8 +9,8 @@ from qgis.core import (
     QgsProcessingParameterMultipleLayers,
 )
 
-from ..cca_qgis_plugin.core.i18n import tr
-from ..cca_qgis_plugin.layers import fields
+from ..cca_qgis_plugin.core import fields
+from ..cca_qgis_plugin.core.i18n import phrase, tr
 from . import parameters as p
 from .base import Algorithm
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 class WaterDistance(Algorithm):
     ID, GROUP = "waterdistance", "covariates"
-    TITLE = tr("Distance to water by district")
-    HELP = tr(
+    TITLE = phrase("Distance to water by district")
+    HELP = phrase(
         "Measures the ground distance to the nearest water, averaged over each district's area "
         "and from its centroid.\n\n"
         "Water may be any number of layers of points, lines and polygons. Distance is to the "
@@ -41,9 +41,9 @@ class WaterDistance(Algorithm):
 
     def execute(self, run: Run) -> None:
         from ..cca_qgis_plugin.core.covariates.water import Water, water_distances
-        from ..cca_qgis_plugin.layers.sources import lonlat_batches
+        from ..cca_qgis_plugin.layers.read.sources import lonlat_batches
 
-        districts, layers = run.districts(), run.vector_layers("WATER")
-        water = Water(lonlat_batches(layers, run.context, run.feedback.part(0, 0.3)))
-        table = water_distances(districts.polygons, water, run.feedback.part(0.3, 0.9))
-        run.outputs.districts("OUTPUT", districts, table, fields.WATER)
+        districts = run.districts()
+        water = Water(lonlat_batches(run.inputs["WATER"], run.feedback.part(0, 0.3)))
+        table = water_distances(districts.polygons, water, run.feedback.part(0.3, 1))
+        run.write("OUTPUT", districts, table, fields.WATER)

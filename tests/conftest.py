@@ -4,9 +4,10 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from qgis.core import QgsProject
 
+from tests.support.frames import run, squares, to_layer
 from tools import headless
-from tools.frames import run, squares, to_layer
 
 headless.start()
 
@@ -27,6 +28,12 @@ def data():
 def needs():
     """Skips a test whose program is not installed."""
     return lambda program: shutil.which(program) or skip_outside_ci(f"{program} is not installed.")
+
+
+@pytest.fixture
+def project():
+    yield QgsProject.instance()
+    QgsProject.instance().clear()
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import pandas as pd
 import processing
 import pytest
 
-from tests.helpers import close, output
+from tests.support.helpers import close, output
 from tools.headless import thai_parameters
 
 

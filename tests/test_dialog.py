@@ -9,9 +9,9 @@ from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication, QComboBox, QToolTip
 
 from cca_incidence.cca_qgis_plugin.gui.dialog import EvaluationDialog
-from tests.helpers import close
-from tools.desktop import point_in
-from tools.frames import squares, to_frame, to_layer
+from tests.support.desktop import point_in
+from tests.support.frames import squares, to_frame, to_layer
+from tests.support.helpers import close
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 

@@ -3,8 +3,8 @@ import pytest
 import shapely
 from osgeo import gdal
 
-from tests.helpers import close, output, refused, write_raster
-from tools.frames import to_layer
+from tests.support.frames import to_layer
+from tests.support.helpers import close, output, refused, write_raster
 
 FIELDS = ["elev_mean", "elev_sd", "elev_min", "elev_max", "elev_cover"]
 

@@ -6,14 +6,13 @@ import pytest
 from qgis.core import (
     QgsFeature,
     QgsProcessingFeatureSourceDefinition,
-    QgsProject,
     QgsVectorLayer,
     QgsVectorLayerJoinInfo,
 )
 from qgis.PyQt.QtCore import QUrl
 
-from tests.helpers import close, forms_parameters, output, refused
-from tools.frames import Log, run, to_frame, to_layer
+from tests.support.frames import Log, run, to_frame, to_layer
+from tests.support.helpers import close, forms_parameters, output, refused
 
 CASES = [
     f"cases{kind}.csv"
@@ -53,12 +52,6 @@ def check(data):
     return lambda **parameters: close(
         output("asr", **forms_parameters(data) | parameters)[list(expected)], expected
     )
-
-
-@pytest.fixture
-def project():
-    yield QgsProject.instance()
-    QgsProject.instance().clear()
 
 
 @pytest.mark.parametrize("provider", [None, "ogr", "delimitedtext"])

@@ -7,10 +7,12 @@ import zipfile
 
 import pytest
 
-from tools.frames import to_frame
+from cca_incidence.cca_qgis_plugin import installer
+from tests.support.frames import run, to_frame
+from tests.support.helpers import forms_parameters
+from tests.support.profiles import Profile
 from tools.headless import ROOT, sample_parameters
 from tools.package import version, write_zip
-from tools.profiles import Profile
 
 
 @pytest.fixture
@@ -105,6 +107,8 @@ def test_libraries_go_into_the_profile_without_a_second_numpy(profile, tmp_path)
     shutil.unpack_archive(write_zip(tmp_path), profile.plugins)
     table = profile.plugins / "cca_incidence/cca_qgis_plugin/core/libraries.py"
     table.write_text(table.read_text("utf-8").replace('"pyqtgraph"', '"tinyplot"'), "utf-8")
+    (tmp_path / "site").mkdir()
+    profile.environment["PYTHONPATH"] += f":{tmp_path / 'site'}"
     profile.enable()
     write_wheel(tmp_path, "numpy", "99.0")
     write_wheel(tmp_path, "tinyplot", "2.0", ["numpy>=99"])
@@ -120,3 +124,45 @@ def test_libraries_go_into_the_profile_without_a_second_numpy(profile, tmp_path)
     assert "tinyplot 1.0 is present" in profile.run("environment")
     installed = (profile.plugins.parent / "cca_libraries").rglob("*.py")
     assert sorted(file.name for file in installed) == ["tinycolour.py", "tinyplot.py"]
+
+    # A broken copy elsewhere on the path hides the profile's, until it is installed again.
+    (tmp_path / "site/tinyplot.py").write_text("raise OSError('libomp is absent')")
+    assert "failed to load (OSError: libomp is absent)" in profile.run("environment")
+    profile.run("environment", INSTALL="true", WHEELS=tmp_path)
+    assert "tinyplot 1.0 is present" in profile.run("environment")
+
+
+def test_missing_and_old_essentials_are_named_without_a_traceback(profile, sample, tmp_path):
+    (profile.plugins / "cca_incidence").symlink_to(ROOT)
+    (tmp_path / "site").mkdir()
+    for name in ("pandas", "scipy"):
+        absent = f"raise ModuleNotFoundError(name={name!r})"
+        (tmp_path / f"site/{name}.py").write_text(absent)
+    (tmp_path / "site/shapely.py").write_text("__version__ = '1.8.5'")
+    profile.environment["PYTHONPATH"] += f":{tmp_path / 'site'}"
+    profile.enable()
+    with pytest.raises(AssertionError) as refusal:
+        profile.run("asr", **sample_parameters(sample), OUTPUT=tmp_path / "r.gpkg")
+    for told in (profile.run("environment"), str(refusal.value)):
+        assert "pandas is needed for every tool, and it is not installed" in told
+        assert "version 2.0 or later, and this is 1.8.5. Update it" in told
+        assert "Traceback" not in told
+
+
+def test_the_python_that_starts_is_the_one_chosen(tmp_path, monkeypatch):
+    """As in the macOS bundle, where only the wrapper beside QGIS sets PYTHONHOME."""
+    scripts = {
+        "python": f'exec "{sys.executable}" "$@"',
+        f"python3.{sys.version_info[1]}": "exit 1",
+    }
+    for name, script in scripts.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "QGIS"))
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / "Frameworks"))
+    assert installer.find_python() == str(tmp_path / "python")
+
+
+def test_workbooks_need_no_openpyxl(data, monkeypatch):
+    monkeypatch.setitem(sys.modules, "openpyxl", None)
+    assert run("asr", **forms_parameters(data, "cases_title.xlsx"))["CASES_COUNTED"] == 33

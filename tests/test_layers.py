@@ -1,13 +1,10 @@
 """What holds for every algorithm's input and output."""
 
-import resource
-import signal
-
 import numpy as np
+import pandas as pd
 import processing
 import pytest
 import shapely
-from osgeo import ogr
 from pyproj import Geod
 from qgis.core import (
     QgsApplication,
@@ -17,18 +14,22 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
     QgsProject,
+    QgsRasterLayer,
     QgsVectorLayer,
 )
 
 from cca_incidence.cca_qgis_plugin.core.geometry import ground, sampling, shapes
-from tests.helpers import close, drawn_colours, forms_parameters, legend, output, refused
-from tools.frames import Log, run, squares, to_frame, to_layer
+from tests.support.frames import Log, run, squares, to_frame, to_layer
+from tests.support.helpers import (
+    close,
+    drawn_colours,
+    forms_parameters,
+    legend,
+    output,
+    refused,
+    water,
+)
 from tools.headless import sample_parameters
-
-
-def water(districts, log=None, **parameters):
-    well = to_layer({}, ["Point(100.05 15.05)"], kind="Point")
-    return run("waterdistance", log, INPUT=districts, WATER=[well], **parameters)["OUTPUT"]
 
 
 def test_random_polygons_are_measured_as_geographiclib_does():
@@ -169,87 +170,45 @@ def test_the_modeler_is_told_the_new_fields():
     assert told.fields.names()[:2] == ["code", "ndvi_mean"]
 
 
-def test_an_input_is_never_overwritten(tmp_path):
-    path = water(to_layer({}, squares(3)), OUTPUT=str(tmp_path / "d.gpkg"))
-    for same in (path, path[:-5], f"ogr:dbname='{path}' table=\"d\" (geom)"):
-        with refused("would overwrite INPUT"):
-            water(path, OUTPUT=same)
-    water(path, OUTPUT=f"ogr:dbname='{path}' table=\"other\" (geom)")
-    with refused("would overwrite INPUT"):
-        water(path, OUTPUT=f"ogr:dbname='{path}' table=\"other\" (geom)")
-    assert len(to_frame(f"{path}|layername=d")) == len(to_frame(f"{path}|layername=other")) == 3
+@pytest.mark.parametrize("step", ["waterdistance", "asr", "study"])
+def test_layers_may_be_removed_once_a_run_has_begun(sample, project, step):
+    parameters = sample_parameters(sample) | {"MODELS": [0]}
+    wanted = to_frame(run(step, **parameters)["predictions" if step == "study" else "OUTPUT"])
+
+    def loaded(path):
+        kind = QgsRasterLayer if path.endswith(".tif") else QgsVectorLayer
+        return project.addMapLayer(kind(path, "input")).id()
+
+    for name in ("INPUT", "RASTER", "STATIONS", "CASES", "POPULATION"):
+        parameters[name] = loaded(parameters[name])
+    parameters |= {"WATER": list(map(loaded, parameters["WATER"])), "OUTPUT": "memory:"}
+    context, log = QgsProcessingContext(), Log()
+    context.setProject(project)
+    algorithm = QgsApplication.processingRegistry().createAlgorithmById(f"cca:{step}")
+    assert algorithm.prepare(parameters, context, log)
+    project.removeAllMapLayers()
+    results = algorithm.runPrepared(parameters, context, log)
+    algorithm.postProcess(context, log)
+    result = context.getMapLayer(results["predictions" if step == "study" else "OUTPUT"])
+    pd.testing.assert_frame_equal(to_frame(result), wanted)
 
 
-def test_the_study_never_overwrites_another_steps_input(sample):
-    parameters = sample_parameters(sample)
-    before = (sample / "districts.gpkg").read_bytes()
-    with refused("would overwrite INPUT"):
-        run("study", **parameters, rates=parameters["INPUT"], MODELS=[0])
-    assert (sample / "districts.gpkg").read_bytes() == before
+def test_fields_that_came_from_replaced_ones_are_dropped(sample):
+    parameters, log = sample_parameters(sample), Log()
+    smoothed = run("smoothrates", INPUT=run("asr", **parameters)["OUTPUT"])["OUTPUT"]
+    assert "asr_sm" in water(smoothed).fields().names()  # nothing is replaced
+    again = output("asr", log, **parameters | {"INPUT": smoothed, "STANDARD": 3})
+    assert not {"asr_sm", "asr_sm_hi", "rr", "p_exceed"} & set(again)
+    assert "came from the replaced ones: rr, " in log
 
 
-def test_a_second_run_never_reads_the_first_runs_rows(sample, tmp_path):
-    parameters = sample_parameters(sample) | {"MODELS": [0], "rates": str(tmp_path / "rates.gpkg")}
-    first = to_frame(run("study", **parameters)["predictions"])
-    still_open = QgsVectorLayer(parameters["rates"], "earlier")
-    close(to_frame(still_open)["asr"], first["observed"])
-    second = to_frame(run("study", **parameters, STANDARD=3)["predictions"])
-    assert second["observed"].mean() > 1.5 * first["observed"].mean()
-    QgsProject.instance().addMapLayer(still_open)
-    with refused("open in the project as 'earlier'"):
-        run("study", **parameters)
-    QgsProject.instance().clear()
-
-
-def test_a_failed_run_leaves_nothing_and_spares_earlier_files(train, tmp_path):
-    (tmp_path / "m.ccamodel").write_text("earlier")
-    (tmp_path / "r.html").mkdir()
-    database = water(to_layer({}, squares(3)), OUTPUT=str(tmp_path / "d.gpkg"))
-    files = {
-        "PREDICTIONS": "p.shp",
-        "RESIDUALS": "r.gpkg",
-        "MODEL_FILE": "m.ccamodel",
-        "REPORT": "r.html",
-    }
-    with refused("r.html"):
-        train(
-            MODELS=[0],
-            METRICS=f"ogr:dbname='{database}' table=\"scores\"",
-            **{key: str(tmp_path / name) for key, name in files.items()},
-        )
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["d.gpkg", "m.ccamodel", "r.html"]
-    assert (tmp_path / "m.ccamodel").read_text() == "earlier"
-    with ogr.Open(database) as opened:
-        assert [layer.GetName() for layer in opened] == ["d"]
-
-
-@pytest.mark.parametrize("suffix", ["gpkg", "shp", "csv", "geojson"])
-def test_a_full_disk_fails_the_run(tmp_path, suffix):
-    layer = to_layer({"text": ["x" * 200] * 1500}, squares(1500, 40, 0.01))
-    limits, handler = (
-        resource.getrlimit(resource.RLIMIT_FSIZE),
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN),
+def test_the_designers_copy_gives_the_studys_numbers(sample):
+    parameters = sample_parameters(sample) | {"MODELS": [0], "predictions": "memory:"}
+    model = QgsApplication.processingRegistry().algorithmById("cca:study").as_model()
+    close(
+        to_frame(processing.run(model, parameters)["predictions"])[["asr", "pred"]],
+        to_frame(run("study", **parameters)["predictions"])[["asr", "pred"]],
     )
-    resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, limits[1]))
-    try:
-        with refused("could not be written"):
-            water(layer, OUTPUT=str(tmp_path / f"out.{suffix}"))
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-        signal.signal(signal.SIGXFSZ, handler)
-    assert not list(tmp_path.glob(f"*.{suffix}"))
-
-
-@pytest.mark.parametrize("step", ["elevation", "waterdistance", "stationclimate", "asr", "train"])
-def test_cancelling_writes_nothing(sample, train, tmp_path, step):
-    log = Log()
-    log.progressChanged.connect(lambda done: done > 20 and log.cancel())
-    outputs = dict.fromkeys(("OUTPUT", "PREDICTIONS"), str(tmp_path / "out.gpkg"))
-    with refused("Cancelled"):
-        train(log=log, **outputs) if step == "train" else output(
-            step, log, **sample_parameters(sample), **outputs
-        )
-    assert not list(tmp_path.iterdir())
 
 
 def test_the_sample_is_a_believable_study(sample, tmp_path):

@@ -11,7 +11,7 @@ from cca_incidence.cca_qgis_plugin.core.models import boosting, forest, network
 from cca_incidence.cca_qgis_plugin.core.models.catalogue import Options
 from cca_incidence.cca_qgis_plugin.core.models.data import Sample
 from cca_incidence.cca_qgis_plugin.core.models.regression import Scaled
-from tests.helpers import close
+from tests.support.helpers import close
 
 
 @pytest.fixture(scope="module")

@@ -11,8 +11,8 @@ import pytest
 from cca_incidence.cca_qgis_plugin.core.errors import InputError
 from cca_incidence.cca_qgis_plugin.core.models import model_file
 from cca_incidence.cca_qgis_plugin.core.models.verdict import findings
-from tests.helpers import close, drawn_colours, output, refused
-from tools.frames import run, squares, to_frame, to_layer
+from tests.support.frames import run, squares, to_frame, to_layer
+from tests.support.helpers import close, drawn_colours, output, refused
 
 STORED = Path(__file__).with_name("data")
 

@@ -12,14 +12,14 @@ from cca_incidence.cca_qgis_plugin.core.tables import (
     ages,
     codes,
     dates,
-    files,
     headers,
     numbers,
     sex,
     sites,
 )
 from cca_incidence.cca_qgis_plugin.core.tables.table import Table
-from tests.helpers import close
+from cca_incidence.cca_qgis_plugin.layers.read.table_files import read_file
+from tests.support.helpers import close
 
 
 def column(*cells):
@@ -249,8 +249,8 @@ def test_arbitrary_files_raise_only_our_error(tmp_path):
             b"".join(pieces[n] for n in random.integers(len(pieces), size=random.integers(14)))
         )
         with contextlib.suppress(InputError):
-            files.read_file(
-                path, None, headers.Request("t", ["a", "b"][: number % 3], others=True), Feedback()
+            read_file(
+                path, "", headers.Request("t", ["a", "b"][: number % 3], others=True), Feedback()
             )
             parsed += 1
     assert parsed > 10

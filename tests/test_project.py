@@ -11,7 +11,7 @@ from qgis.PyQt.QtSvg import QSvgRenderer
 
 from cca_incidence.cca_qgis_plugin import resources
 from cca_incidence.cca_qgis_plugin.core import i18n
-from tests.helpers import refused
+from tests.support.helpers import refused
 from tools import generate, study_model
 from tools.headless import ROOT
 
@@ -68,12 +68,10 @@ def test_derived_files_are_current():
     remedy = "Run `make generate`."
     assert generate.REFERENCE.read_text("utf-8") == generate.reference(), remedy
     assert generate.TEMPLATE.read_text("utf-8") == generate.template(), remedy
-    shipped, built = QgsProcessingModelAlgorithm(), QgsProcessingModelAlgorithm()
+    assert generate.MODEL.read_text("utf-8") == study_model.text(), remedy
+    shipped = QgsProcessingModelAlgorithm()
     assert shipped.fromFile(str(generate.MODEL))
-    built.loadVariant(study_model.build().toVariant())
     assert shipped.validate() == (True, [])
-    for part in ("children", "parameterDefinitions", "parameterOrder", "outputOrder"):
-        assert shipped.toVariant()[part] == built.toVariant()[part], remedy
 
 
 def test_the_manifest_lists_every_asset():
@@ -87,11 +85,7 @@ def test_every_algorithm_has_help_an_icon_and_short_field_names():
     for algorithm in algorithms:
         assert len(algorithm.shortHelpString()) > 150
         assert QSvgRenderer(algorithm.svgIconPath()).isValid()
-        assert all(
-            len(name) <= 10
-            for fields in getattr(algorithm, "FIELDS", {}).values()
-            for name in fields
-        )
+        assert all(len(f.name) <= 10 for fields in algorithm.FIELDS.values() for f in fields)
 
 
 def test_a_translation_reaches_errors_and_the_report(train, tmp_path):

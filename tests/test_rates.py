@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 import shapely
 
-from tests.helpers import close, refused
-from tools.frames import Log, run, squares, to_frame, to_layer
+from tests.support.frames import Log, run, squares, to_frame, to_layer
+from tests.support.helpers import close, refused
 
 # Segi's weights are 0.68 under 40 and 0.32 from 40 on.
 PEOPLE = pd.DataFrame(

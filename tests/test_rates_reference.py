@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
-from tests.helpers import close, output
-from tools.frames import run, squares, to_frame, to_layer
+from tests.support.frames import run, squares, to_frame, to_layer
+from tests.support.helpers import close, output
 from tools.headless import thai_parameters
 
 

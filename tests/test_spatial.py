@@ -10,8 +10,8 @@ from benchmarks import simulations
 from cca_incidence.cca_qgis_plugin.core.feedback import Feedback
 from cca_incidence.cca_qgis_plugin.core.models.metrics import noise_ceiling
 from cca_incidence.cca_qgis_plugin.core.spatial.poisson_mixed import FIXED, fit_poisson
-from tests.helpers import close, output, refused
-from tools.frames import run, squares, to_frame, to_layer
+from tests.support.frames import run, squares, to_frame, to_layer
+from tests.support.helpers import close, output, refused
 
 SETS = {
     "pennsylvania": ("counties", "county", "sir", "EPSG:4326"),

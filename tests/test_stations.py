@@ -6,8 +6,8 @@ from pykrige.ok import OrdinaryKriging
 
 from cca_incidence.cca_qgis_plugin.core.covariates import interpolation
 from cca_incidence.cca_qgis_plugin.core.geometry.ground import MEAN_RADIUS_KM
-from tests.helpers import close, output, refused
-from tools.frames import Log, squares, to_layer
+from tests.support.frames import Log, squares, to_layer
+from tests.support.helpers import close, output, refused
 
 FIELDS = {"X_FIELD": "lon", "Y_FIELD": "lat", "RAIN_FIELD": "rain", "TEMP_FIELD": "temp"}
 SERIES = {"STATION_FIELD": "station", "DATE_FIELD": "date"}

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from tests.helpers import output, refused
-from tools.frames import run, squares, to_frame, to_layer
+from tests.support.frames import run, squares, to_frame, to_layer
+from tests.support.helpers import output, refused
 from tools.headless import sample_parameters
 
 

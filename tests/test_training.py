@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.helpers import close, drawn_colours, legend, refused
-from tools.frames import Log, run, squares, to_frame, to_layer
+from tests.support.frames import Log, run, squares, to_frame, to_layer
+from tests.support.helpers import close, drawn_colours, legend, refused
 
 KEYS = ["lm", "rf", "nn", "xgb", "risk"]
 PREDICTED = [f"pred_{key}" for key in KEYS]

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import shapely
 
-from tests.helpers import close, output, refused
-from tools.frames import squares, to_layer
+from tests.support.frames import squares, to_layer
+from tests.support.helpers import close, output, refused
 
 UTM = "EPSG:32647"
 ORIGIN = np.array([500_000, 1_700_000])  # on the central meridian, where the scale is 0.9996

@@ -4,9 +4,10 @@ import importlib.util
 import shutil
 import tempfile
 
+from tests.support.profiles import Profile
+
 from .headless import ROOT
 from .package import write_zip
-from .profiles import Profile
 
 
 def main():

@@ -18,8 +18,9 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QRectF
 
+from tests.support.frames import Log, run
+
 from . import headless
-from .frames import Log, run
 
 MAPS = {
     "predictions": "Predicted ASR",

@@ -7,4 +7,3 @@ dependencies:
   - scipy
   - shapely
   - matplotlib-base
-  - openpyxl

@@ -50,12 +50,12 @@ def _section(algorithm):
             + "."
         )
     for sink in algorithm.destinationParameterDefinitions():
-        fields = algorithm.new_fields(sink.name(), {}) if hasattr(algorithm, "new_fields") else {}
+        fields = algorithm.new_fields(sink.name(), {})
         if sink.name() == "SUMMARY":
             yield "\n`SUMMARY` has `region` (NULL for all), `districts`, and the rate fields."
         elif fields:
             yield f"\n| Field of `{sink.name()}` | Meaning |\n| --- | --- |"
-            yield from (f"| `{name}` | {alias} |" for name, alias in fields.items())
+            yield from (f"| `{field.name}` | {field.alias} |" for field in fields)
 
 
 def reference():
@@ -82,7 +82,8 @@ def messages():
     kinds = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
     folders = [ROOT / "cca_qgis_plugin", ROOT / "processing_algorithms"]
     found = (
-        extract_from_dir(folder, kinds, keywords={"tr": None, "_": None}) for folder in folders
+        extract_from_dir(folder, kinds, keywords=dict.fromkeys(("tr", "phrase", "_")))
+        for folder in folders
     )
     return sorted({message for folder in found for _, _, message, *_ in folder if message})
 
@@ -104,7 +105,7 @@ def main():
     headless.start()
     from . import study_model
 
-    assert study_model.build().toFile(str(MODEL))
+    MODEL.write_text(study_model.text(), "utf-8")
     REFERENCE.write_text(reference(), "utf-8")
     TEMPLATE.write_text(template(), "utf-8")
 

@@ -4,32 +4,31 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import desktop
+from tests.support import desktop
+from tests.support.profiles import Profile
+
 from .headless import ROOT
-from .profiles import Profile
 
 IMAGES = Path(os.environ.get("CCA_IMAGES", ROOT / "docs/images"))
 
 
 def tutorial():
     from qgis.core import QgsProject
-    from qgis.PyQt.QtWidgets import QApplication, QDockWidget
+    from qgis.PyQt.QtWidgets import QDockWidget
     from qgis.utils import iface
 
     def save(widget, name):
         assert widget.grab().save(str(IMAGES / f"{name}.png"))
 
     iface.mainWindow().setGeometry(0, 0, 1366, 768)
-    desktop.open_sample(Path.cwd() / "sample")
+    yield from desktop.open_sample(Path.cwd() / "sample")
     yield 2000
     save(iface.mainWindow(), "sample")
-    run = desktop.study_dialog()
-    run.resize(980, 740)
+    yield from desktop.fill_study()
+    desktop.form().resize(980, 740)
     yield 700
-    save(run, "study")
-    run.runButton().click()
-    yield lambda: desktop.plugin().desktop.dialog
-    run.close()
+    save(desktop.form(), "study")
+    yield from desktop.press_run()
     dialog = desktop.plugin().desktop.dialog
     names = ("verdict", "scatter", "residuals", "comparison", "importance", "effects", "learning")
     for tab, name in enumerate(names):
@@ -50,10 +49,8 @@ def tutorial():
     )
     yield 1500
     save(iface.mainWindow(), "map")
-    desktop.plugin().desktop.open_designer()
-    designer = next(
-        w for w in QApplication.topLevelWidgets() if type(w).__name__ == "ModelerDialog"
-    )
+    yield from desktop.choose(desktop.DESIGNER)
+    designer = desktop.window("ModelerDialog")
     designer.setGeometry(0, 0, 1900, 1000)
     yield 1000
     designer.findChild(type(iface.actionZoomIn()), "mActionZoomToItems").trigger()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from .i18n import tr
 
 MAX_DISTRICTS = 100_000
@@ -16,7 +18,15 @@ MAX_MODEL_BYTES = 1_000_000_000
 
 
 class InputError(Exception):
-    """Something the analyst can put right. The message names the cause and the remedy."""
+    """Something the analyst can put right. The message names the cause and the remedy.
+
+    `about` names the choices that the remedy speaks of, in the core's own terms, such as
+    "first_year". An algorithm adds which of its parameters those are.
+    """
+
+    def __init__(self, message: str, about: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.about = tuple(about)
 
 
 class Cancelled(Exception):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gettext
+from dataclasses import dataclass
 from pathlib import Path
 
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
@@ -18,3 +19,18 @@ def set_language(language: str, folder: Path = ASSETS / "translations") -> None:
 def tr(message: str, **values: object) -> str:
     """Translate `message` and fill in its {placeholders}."""
     return _catalogue.gettext(message).format(**values)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Text that is translated whenever it is shown, and so may be a constant."""
+
+    message: str
+    values: tuple[tuple[str, object], ...]
+
+    def __str__(self) -> str:
+        return tr(self.message, **dict(self.values))
+
+
+def phrase(message: str, **values: object) -> Phrase:
+    return Phrase(message, tuple(values.items()))

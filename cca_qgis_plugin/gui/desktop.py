@@ -6,16 +6,18 @@ import html
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
+from qgis.core import QgsApplication
 from qgis.gui import QgisInterface, QgsGui
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, Qt, QTimer, pyqtSlot
-from qgis.PyQt.QtWidgets import QAction
+from qgis.PyQt.QtWidgets import QAction, QDialog
 
 from .. import resources
 from ..core.i18n import tr
-from ..core.libraries import PYQTGRAPH, MissingLibrary, require
+from ..core.libraries import ESSENTIAL, PYQTGRAPH, MissingLibrary, require
 from ..events import events
-from .libraries import offer_libraries
+from .designer import open_in_designer
+from .libraries import agrees_to_install
 from .modeler_fields import offer_fields
 
 if TYPE_CHECKING:
@@ -32,18 +34,17 @@ class Desktop(QObject):
         self.dialog: EvaluationDialog | None = None
         self._latest: Evaluation | None = None
         self._before: dict[int, Evaluation | None] = {}  # the latest, when each dialog run began
+        self._forms: list[QDialog] = []
         self._actions = [
-            self._action("study", tr("Run the whole study…"), lambda: _open_algorithm("cca:study")),
+            self._action("study", tr("Run the whole study…"), lambda: self._open("study")),
             self._action("plugin", tr("Evaluate models…"), self.show_dialog),
             self._action(
-                "sampledata",
-                tr("Make synthetic sample data…"),
-                lambda: _open_algorithm("cca:sampledata"),
+                "sampledata", tr("Make synthetic sample data…"), lambda: self._open("sampledata")
             ),
             self._action(
-                "designer", tr("Open the study in the model designer"), self.open_designer
+                "designer", tr("Open the study in the model designer"), self._open_designer
             ),
-            self._action("environment", tr("Libraries…"), lambda: offer_libraries(iface)),
+            self._action("environment", tr("Libraries…"), self._offer_libraries),
         ]
         iface.addToolBarIcon(self._actions[1])
         # Only a run from an algorithm's own dialog enters the history: no batch or script does.
@@ -89,7 +90,7 @@ class Desktop(QObject):
 
     def show_dialog(self) -> None:
         try:
-            require(PYQTGRAPH)
+            require(PYQTGRAPH, *ESSENTIAL)
         except MissingLibrary as error:
             self._iface.messageBar().pushWarning(MENU, html.escape(str(error)))
             return
@@ -107,15 +108,19 @@ class Desktop(QObject):
     def _forget_dialog(self) -> None:
         self.dialog = None
 
-    def open_designer(self) -> None:
-        from processing.modeler.ModelerDialog import ModelerDialog
+    def _open_designer(self) -> None:
+        study = QgsApplication.processingRegistry().algorithmById("cca:study")
+        open_in_designer(study.as_model(), self._iface.messageBar())
 
-        copy = QgsProcessingModelAlgorithm()  # without a path, so that saving asks for one
-        copy.loadVariant(QgsApplication.processingRegistry().algorithmById("cca:study").toVariant())
-        ModelerDialog.create(copy).show()
+    def _offer_libraries(self) -> None:
+        if agrees_to_install(self._iface.mainWindow()):
+            self._open("environment", INSTALL=True).runButton().click()
 
+    def _open(self, algorithm: str, **parameters: object) -> QDialog:
+        """A dialog loses its Python half, and with it Run, once nothing refers to it."""
+        import processing
 
-def _open_algorithm(algorithm: str) -> None:
-    import processing
-
-    processing.createAlgorithmDialog(algorithm).show()
+        form = processing.createAlgorithmDialog(f"cca:{algorithm}", parameters)
+        self._forms = [*(other for other in self._forms if not sip.isdeleted(other)), form]
+        form.show()
+        return form

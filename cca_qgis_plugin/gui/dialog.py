@@ -24,6 +24,7 @@ from ..core.errors import InputError
 from ..core.i18n import tr
 from ..core.models import model_file
 from ..core.models.evaluation import Evaluation
+from ..core.tables.table import inert
 from .district_pages import ResidualPage, ScatterPage
 from .map_link import MapLink, likely_layer
 from .plots import rich_label
@@ -136,7 +137,7 @@ class EvaluationDialog(QDialog):
         try:
             if path.suffix.lower() == ".csv":
                 # The mark lets Excel read Thai names.
-                page.table().map(_inert).to_csv(path, index=False, encoding="utf-8-sig")
+                page.table().map(inert).to_csv(path, index=False, encoding="utf-8-sig")
             elif not page.grab().save(str(path), "PNG"):
                 raise OSError(path)
         except OSError:
@@ -158,8 +159,3 @@ class EvaluationDialog(QDialog):
         chooser.setDefaultSuffix(suffix)
         if chooser.exec():
             self.export(Path(chooser.selectedFiles()[0]))
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run a name that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell

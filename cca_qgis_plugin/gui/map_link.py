@@ -13,7 +13,8 @@ from ..core.errors import InputError
 from ..core.feedback import Feedback
 from ..core.geometry.ground import to_xyz
 from ..core.models.evaluation import Evaluation
-from ..layers.districts import Districts
+from ..layers.read.districts import Districts
+from ..layers.read.sources import Source
 
 _NONE = np.iinfo(np.int64).min
 
@@ -60,7 +61,7 @@ class MapLink(QObject):
 
 def _feature_ids(districts: pd.DataFrame, layer: QgsVectorLayer) -> np.ndarray:
     try:
-        features = Districts(layer, QgsProject.instance().transformContext(), Feedback())
+        features = Districts(Source(layer, QgsProject.instance().transformContext()), Feedback())
         located = np.flatnonzero(np.isfinite(features.centres[:, 0]))
     except InputError:
         return np.full(len(districts), _NONE)
@@ -69,7 +70,7 @@ def _feature_ids(districts: pd.DataFrame, layer: QgsVectorLayer) -> np.ndarray:
     distance, nearest = KDTree(theirs).query(ours)
     mutual = KDTree(ours).query(theirs[nearest])[1] == np.arange(len(ours))
     close = distance < 0.2 * np.sqrt(districts["area_km2"].to_numpy())
-    ids = np.array([feature.id() for feature in features.features])[located]
+    ids = np.array(features.ids)[located]
     return np.where(mutual & close, ids[nearest], _NONE)
 
 

@@ -112,7 +112,7 @@ def reproject(
     return unwrap_dateline(moved) if target.isGeographic() else moved
 
 
-def placed(
+def checked(
     geometries: np.ndarray,
     crs: QgsCoordinateReferenceSystem,
     context: QgsCoordinateTransformContext,

@@ -22,6 +22,7 @@ from ..core.i18n import tr
 from ..core.spatial import moran
 
 Style = Callable[[QgsVectorLayer], None]
+_DRAWN = "cca/renderer"  # a layer's property: its renderer as we left it
 _column = QgsExpression.quotedColumnRef
 
 
@@ -87,6 +88,8 @@ def _class_rules(field: str, classes: Sequence[Class]) -> list[Rule]:
 
 def _style(rules: list[Rule], field: str, name_field: str, hatch: Hatch | None) -> Style:
     def apply(layer: QgsVectorLayer) -> None:
+        if layer.customProperty(_DRAWN, "") not in ("", layer.renderer().dump()):
+            return  # the user has restyled it since
         root = QgsRuleBasedRenderer.Rule(None)
         for label, condition, colour in [
             *rules,
@@ -104,11 +107,11 @@ def _style(rules: list[Rule], field: str, name_field: str, hatch: Hatch | None) 
                 )
             )
         layer.setRenderer(QgsRuleBasedRenderer(root))
+        layer.setCustomProperty(_DRAWN, layer.renderer().dump())
         layer.setMapTipTemplate(_map_tip(layer, field, name_field))
         selection = layer.selectionProperties()
         selection.setSelectionRenderingMode(Qgis.SelectionRenderingMode.CustomColor)
         selection.setSelectionColor(QColor(SELECTED))
-        layer.triggerRepaint()
 
     return apply
 

@@ -23,6 +23,7 @@ _TILE_WIDTH = 2048
 
 
 class Grid(Protocol):
+    name: str
     width: int
     height: int
     placing: np.ndarray  # times (1, column, row) gives x and y

@@ -24,6 +24,9 @@ class Model(NamedTuple):
     module: str  # in this package; it has a function `fit`
     library: libraries.Library | None = None
     settings: tuple[Setting, ...] = ()
+    # Whether its predictions are plain sums of other districts' targets, and could be solved
+    # for them. Until a learner is known to be otherwise, it is taken to be.
+    solvable: bool = True
 
 
 # Scripts choose models by their position here, so add new ones just above the baseline.
@@ -38,6 +41,7 @@ MODELS = {
             Setting("RF_VARIABLES", tr("variables tried at each split"), 2, 1, 100),
             Setting("RF_NODE_SIZE", tr("node size"), 5, 1, 1000),
         ),
+        solvable=False,
     ),
     "nn": Model(
         tr("Neural network"),
@@ -52,6 +56,7 @@ MODELS = {
             Setting("NN_EPOCHS", tr("most epochs"), 200, 1, 5000),
             Setting("NN_PATIENCE", tr("epochs without gain before stopping"), 20, 1, 5000),
         ),
+        solvable=False,
     ),
     "xgb": Model(
         tr("XGBoost"),
@@ -68,8 +73,9 @@ MODELS = {
             Setting("XGB_ROUNDS", tr("most rounds"), 1000, 1, 5000),
             Setting("XGB_PATIENCE", tr("rounds without gain before stopping"), 50, 1, 5000),
         ),
+        solvable=False,
     ),
-    RISK: Model(tr("Spatial count model"), "risk"),
+    RISK: Model(tr("Spatial count model"), "risk", solvable=False),
     BASELINE: Model(tr("Baseline"), "baseline"),
 }
 CHOICES = [key for key in MODELS if key != BASELINE]

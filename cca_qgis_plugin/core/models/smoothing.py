@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
@@ -21,26 +23,23 @@ _FEWEST = 3
 def smooth_rates(districts: Sample, feedback: Feedback) -> pd.DataFrame:
     """`districts.y` is the raw rate, or all NaN where the layer has none."""
     counted = has_counts(districts.cases, districts.expected)
-    usable = counted & np.isfinite(districts.x).all(axis=1)
-    if usable.sum() < _FEWEST:
+    if counted.sum() < _FEWEST:
         raise InputError(
             tr(
-                "Only {count} districts have cases, expected cases above 0 and every predictor. "
-                "Smoothing needs at least {fewest}.",
-                count=usable.sum(),
+                "Only {count} districts have cases and expected cases above 0. Smoothing needs at "
+                "least {fewest}.",
+                count=counted.sum(),
                 fewest=_FEWEST,
             )
         )
-    if not usable.all():
+    if not counted.all():
         feedback.warn(
             tr(
-                "Relative risks are NULL in {counts} districts without cases or expected cases, "
-                "and in {predictors} that lack a predictor.",
-                counts=(~counted).sum(),
-                predictors=(counted & ~usable).sum(),
+                "Relative risks are NULL in {count} districts without cases or expected cases.",
+                count=(~counted).sum(),
             )
         )
-    sample = districts.take(usable)
+    sample = _fill_predictors(districts.take(counted), feedback)
     ratio = sample.cases.sum() / sample.expected.sum()
     if ratio and not 0.8 < ratio < 1.25:
         feedback.warn(
@@ -56,10 +55,11 @@ def smooth_rates(districts: Sample, feedback: Feedback) -> pd.DataFrame:
     risks = {
         "": np.exp(fit.log_risk + fit.variance / 2),
         "_lo": np.exp(fit.log_risk + ndtri(0.025) * sd),
-        "_hi": np.exp(fit.log_risk + ndtri(0.975) * sd),
+        # Where next to nothing is known, the mean of a log-normal passes its upper limit.
+        "_hi": np.exp(fit.log_risk + np.maximum(ndtri(0.975) * sd, fit.variance / 2)),
     }
-    fields = {f"rr{part}": scatter(risk, usable) for part, risk in risks.items()}
-    fields["p_exceed"] = scatter(ndtr(fit.log_risk / sd), usable)
+    fields = {f"rr{part}": scatter(risk, counted) for part, risk in risks.items()}
+    fields["p_exceed"] = scatter(ndtr(fit.log_risk / sd), counted)
     fields["rr_eb"] = scatter(
         empirical_bayes(districts.cases[counted], districts.expected[counted]), counted
     )
@@ -68,3 +68,18 @@ def smooth_rates(districts: Sample, feedback: Feedback) -> pd.DataFrame:
         scale = rate_per_risk(rated.y, rated.cases, rated.expected)
         fields |= {f"asr_sm{part}": scale * fields[f"rr{part}"] for part in risks}
     return pd.DataFrame(fields)
+
+
+def _fill_predictors(sample: Sample, feedback: Feedback) -> Sample:
+    """A district that lacks a predictor still has cases, so it takes the median of the others."""
+    known = np.isfinite(sample.x)
+    if known.all():
+        return sample
+    feedback.warn(
+        tr(
+            "{count} districts lack a predictor. They are smoothed as if they had its median.",
+            count=(~known.all(axis=1)).sum(),
+        )
+    )
+    medians = [np.median(x[has]) if has.any() else 0 for x, has in zip(sample.x.T, known.T)]
+    return replace(sample, x=np.where(known, sample.x, medians))

@@ -63,12 +63,15 @@ def fit_counts(
     # The curves share one variance: few districts cannot tell how much each bends on its own.
     variances = [0, 1, *[2] * x.shape[1], *range(3, len(blocks) - x.shape[1] + 1)]
     block = np.append(FIXED, np.unique(np.repeat(variances, widths), return_inverse=True)[1])
-    fit = fit_poisson(design, block, cases, expected, feedback)
+    # The intercept's prior is centred on the overall ratio, so it cannot pull the total away.
+    overall = cases.sum() / expected.sum()
+    fit = fit_poisson(design, block, cases, expected * overall, feedback)
+    fit = fit._replace(log_risk=fit.log_risk + np.log(overall))
 
     slopes, effects, *weights = np.split(fit.coefficients[1:], np.cumsum(widths)[:-1])
     bumps = [Bumps(kernel, w @ b) for (kernel, _), w, b in zip(terms, whitenings, weights)]
     curves, surfaces = bumps[: x.shape[1]], bumps[x.shape[1] :]
-    intercept = float(fit.coefficients[0])
+    intercept = float(fit.coefficients[0] + np.log(overall))
     return RiskSurface(
         intercept, slopes, curves, surfaces, effects, x.min(axis=0), x.max(axis=0)
     ), fit

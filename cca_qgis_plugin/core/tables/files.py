@@ -5,54 +5,41 @@ from __future__ import annotations
 import csv
 import io
 import re
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 
-from ..errors import MAX_ROWS, MAX_TABLE_BYTES, InputError, check_limit
+from ..errors import MAX_ROWS, InputError, check_limit
 from ..feedback import Feedback
 from ..i18n import tr
 from .headers import Header, Request, column_places, find_header
-from .table import as_text, distinct, tidy
+from .table import Table, as_text, distinct, tidy
 
 HEAD_ROWS = 60
 _HEAD_LETTERS = 100_000
 _DELIMITERS = ",;\t| "
 # Unrestricted, the detector takes a small Thai file for Japanese.
 _ENCODINGS = ["utf_8", "utf_16", "cp874", "cp1252"]
-_THAI_WORD = re.compile(r"(?<!\w)[ก-๛]+(?!\w)")
 _NOTE_LABEL = re.compile(r"(sources?|notes?)\b|หมายเหตุ|ที่มา|[*#†]+ ?[^\W\d]+ [^\W\d]")
 _PROSE = re.compile(r"^[*#†]|[^\d\s]{2} \S")
 _START_OF_NOTE = "S32"
 
 
-@dataclass(frozen=True)
-class Sheet:
-    frame: pd.DataFrame  # indexed by the record's number in the file, from 0
-    filled: np.ndarray  # the numbers of all records that are not empty, titles and notes too
-
-
-def read_file(path: Path, sheet: str | None, request: Request, feedback: Feedback) -> Sheet:
-    check_limit(path.stat().st_size, MAX_TABLE_BYTES, request.table, tr("bytes"))
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        return read_workbook(path, sheet, request, feedback)
-    return read_text(path.read_bytes(), request, feedback)
-
-
-def _doubt(reading: CharsetMatch) -> tuple[bool, bool]:
-    """The library ranks Western first where a table has only a few Thai words, such as ปี."""
-    return reading.encoding != "utf_8", not _THAI_WORD.search(str(reading)[:_HEAD_LETTERS])
-
-
-def read_text(data: bytes, request: Request, feedback: Feedback) -> Sheet:
-    decoded = min(from_bytes(data, cp_isolation=_ENCODINGS, threshold=9), key=_doubt, default=None)
+def decode(data: bytes, request: Request) -> tuple[str, str]:
+    """The text, and its encoding: the requested one or, without that, the detected one."""
+    candidates = [request.encoding] if request.encoding else _ENCODINGS
+    decoded = from_bytes(data, cp_isolation=candidates, threshold=9, enable_fallback=False).best()
     if decoded is None or "\0" in str(decoded):
-        raise _unreadable(request, tr("it is not text"))
-    text = str(decoded)
+        raise unreadable(request, tr("it is not text in {names}", names=", ".join(candidates)))
+    return str(decoded), decoded.encoding
+
+
+def read_text(data: bytes, request: Request, feedback: Feedback) -> Table:
+    """The table in a delimited text file, indexed by the record's number in it."""
+    text, encoding = decode(data, request)
+    request = replace(request, encoding=encoding)
     line_ends = text.count("\n")
     check_limit(line_ends, MAX_ROWS, request.table, tr("rows"))
     try:
@@ -77,7 +64,7 @@ def read_text(data: bytes, request: Request, feedback: Feedback) -> Sheet:
             skipinitialspace=True,
         )
     except (csv.Error, ValueError) as error:
-        raise _unreadable(request, str(error).strip()) from error
+        raise unreadable(request, str(error).strip()) from error
     if line_ends > len(grid):
         _refuse_swallowed_rows(text, delimiter, len(header.names), request)
     return _body(grid, header, request, feedback)
@@ -97,18 +84,10 @@ def _refuse_swallowed_rows(text: str, delimiter: str, width: int, request: Reque
             )
 
 
-def read_workbook(path: Path, sheet: str | None, request: Request, feedback: Feedback) -> Sheet:
-    cells: dict[str, Any] = {"header": None, "dtype": object, "na_filter": False}
-    try:
-        with pd.ExcelFile(path, engine="openpyxl") as book:
-            ranks = {
-                name: _grid_header(book.parse(name, nrows=HEAD_ROWS, **cells), request).matches
-                for name in ([sheet] if sheet else book.sheet_names)
-            }
-            best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
-            grid = book.parse(best[0], **cells)
-    except Exception as error:  # zipfile, the XML parser and openpyxl each raise their own
-        raise _unreadable(request, type(error).__name__) from error
+def read_sheets(sheets: dict[str, pd.DataFrame], request: Request, feedback: Feedback) -> Table:
+    """The table on the sheet that has the requested columns."""
+    ranks = {name: _grid_header(grid, request).matches for name, grid in sheets.items()}
+    best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
     if len(best) > 1 and request.names and ranks[best[0]] == len(request.names):
         raise InputError(
             tr(
@@ -119,18 +98,18 @@ def read_workbook(path: Path, sheet: str | None, request: Request, feedback: Fee
             )
         )
     feedback.info(tr("'{table}': read sheet '{sheet}'.", table=request.table, sheet=best[0]))
-    return read_grid(grid, request, feedback)
+    return read_grid(sheets[best[0]], request, feedback)
 
 
-def read_grid(grid: pd.DataFrame, request: Request, feedback: Feedback) -> Sheet:
+def read_grid(grid: pd.DataFrame, request: Request, feedback: Feedback) -> Table:
     """The table in a spreadsheet's cells."""
     return _body(grid, _grid_header(grid, request), request, feedback)
 
 
-def _unreadable(request: Request, reason: str) -> InputError:
+def unreadable(request: Request, reason: str) -> InputError:
     return InputError(
         tr(
-            "'{table}' cannot be read as a table ({reason}). Save it again as CSV or XLSX.",
+            "'{table}' cannot be read as a table ({reason}). Save it again as CSV in UTF-8.",
             table=request.table,
             reason=reason,
         )
@@ -155,10 +134,10 @@ def _has_value(cells: pd.Series) -> np.ndarray:
     return np.ones(len(cells), bool) if filled.all() else filled[index]
 
 
-def _body(grid: pd.DataFrame, header: Header, request: Request, feedback: Feedback) -> Sheet:
+def _body(grid: pd.DataFrame, header: Header, request: Request, feedback: Feedback) -> Table:
     places = column_places(header, request)
     if not places:
-        raise _unreadable(request, tr("it is empty"))
+        raise unreadable(request, tr("it is empty"))
     has_value = np.array([_has_value(grid[i]) for i in grid.columns])
     counts = has_value.sum(axis=0, dtype=np.int32)
     keep = (counts > 0) & (np.arange(len(grid)) > header.row)
@@ -180,7 +159,7 @@ def _body(grid: pd.DataFrame, header: Header, request: Request, feedback: Feedba
             )
         )
     frame = pd.DataFrame({name: grid[place] for name, place in places.items()})
-    return Sheet(frame[keep], np.flatnonzero(counts))
+    return Table(request.table, frame[keep], encoding=request.encoding)
 
 
 def _repeated_headers(grid: pd.DataFrame, header: Header, places: dict[str, int]) -> np.ndarray:

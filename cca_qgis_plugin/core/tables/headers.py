@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..i18n import tr
-from .table import find_name, loose_name, missing_field
+from .table import find_name, loose_name, missing_field, with_encoding
 
 _NUMBER_OR_DATE = re.compile(r"[\d\s.,/:-]+")
 
@@ -20,6 +20,7 @@ class Request:
     table: str
     names: Sequence[str]
     others: bool = False  # keep the other columns too
+    encoding: str = ""  # of a text file; empty for the detected one
     layer_fields: Callable[[], Sequence[str]] = tuple  # what QGIS calls the columns, in order
 
 
@@ -68,7 +69,8 @@ def column_places(header: Header, request: Request) -> dict[str, int]:
             place = find_name(name, fields)
         if place is None or place >= len(header.names):
             # Without a match the row may be a patient's, so its cells are not listed.
-            raise missing_field(request.table, name, header.names if header.matches else None)
+            error = missing_field(request.table, name, header.names if header.matches else None)
+            raise with_encoding(error, request.encoding, name + "".join(header.names))
         places[name] = place
     for place, name in enumerate(header.names if request.others else []):
         if name and place not in places.values():

@@ -20,6 +20,8 @@ _PLAIN = str.maketrans(
     "๐๑๒๓๔๕๖๗๘๙０１２３４５６７８９‐‑‒–—−", "0123456789" * 2 + "------", "\u200b\u200e\u200f\ufeff"
 )
 
+_FORMULA = re.compile(r"\s*([=@]|[+-](?![\d.,]*$))")
+
 MISSING = frozenset(
     {"", "-", "--", ".", "..", "...", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"}
     | {"\\n", "missing", "unknown", "unk", "not known", "not stated", "ไม่ทราบ", "ไม่ระบุ"}
@@ -51,6 +53,11 @@ def as_text(cell: object) -> str:
     return cell.strip() if isinstance(cell, str) else tidy(cell)
 
 
+def inert(cell: Any) -> Any:
+    """A cell for a CSV file, in which a spreadsheet would run text that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
 @dataclass(frozen=True)
 class Column:
     """Parsers work on the distinct `values`, so their cost does not grow with the rows."""
@@ -75,7 +82,7 @@ class Column:
 
     def error(self, place: int, problem: str) -> InputError:
         """An error about the value at `place` in `values`."""
-        return InputError(
+        error = InputError(
             tr(
                 "'{table}', column '{column}', row {row}: '{value}' {problem}",
                 table=self.table.name,
@@ -85,6 +92,7 @@ class Column:
                 problem=problem,
             )
         )
+        return with_encoding(error, self.table.encoding, self.texts[place])
 
     def row_error(self, bad_rows: np.ndarray, problem: str) -> InputError:
         """An error about the first of `bad_rows`."""
@@ -111,6 +119,7 @@ class Table:
     name: str
     frame: pd.DataFrame  # indexed by row number, from 1
     private: bool = False  # its rows are patients
+    encoding: str = ""  # of the text file that it came from
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -162,3 +171,14 @@ def missing_field(table: str, name: str, names: Sequence[str] | None) -> InputEr
         else tr("Check that it has a header row with that name.")
     )
     return InputError(f"{message} {remedy}")
+
+
+def with_encoding(error: InputError, encoding: str, text: str) -> InputError:
+    """Where `text` that would not parse has letters beyond ASCII, the encoding may be at fault."""
+    if not encoding or text.isascii():
+        return error
+    doubt = tr(
+        "The file was read as {encoding}. If its letters look wrong, give its encoding.",
+        encoding=encoding,
+    )
+    return InputError(f"{error} {doubt}", [*error.about, "encoding"])

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".psv", ".xlsx", ".xlsm")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".psv", *WORKBOOK_SUFFIXES)
 
 
 def is_table_file(value: object) -> bool:

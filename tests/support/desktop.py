@@ -3,13 +3,16 @@
 A scenario is a generator. It yields a condition to wait for, or a number of milliseconds.
 """
 
+import gc
 import os
 import runpy
 import sys
 import time
 import traceback
 
-from .headless import ROOT, sample_parameters
+from tools.headless import ROOT, sample_parameters
+
+STUDY, EVALUATE, SAMPLE, DESIGNER, LIBRARIES = range(5)  # the menu
 
 
 def launch(profile, scenario, *wrapper):
@@ -18,7 +21,7 @@ def launch(profile, scenario, *wrapper):
     script = profile.folder / "scenario.py"
     script.write_text(
         f"import sys; sys.path.insert(0, {str(ROOT)!r})\n"
-        f"import tools.desktop, {module}\ntools.desktop.play({module}.{function})\n"
+        f"import tests.support.desktop, {module}\ntests.support.desktop.play({module}.{function})\n"
     )
     profile.environment["QT_QPA_PLATFORM"] = "xcb"
     settings = ROOT / "tools/offline.ini"
@@ -81,17 +84,53 @@ def layer_named(start):
     )
 
 
-def open_sample(folder):
-    import processing
+def menu_entries():
     from qgis.utils import iface
 
-    iface.addProject(processing.run("cca:sampledata", {"FOLDER": str(folder)})["PROJECT"])
+    (menu,) = [a.menu() for a in iface.pluginMenu().actions() if "CCA" in a.text()]
+    return menu.actions()
 
 
-def study_dialog(**more):
-    """The toolbox's dialog, with only the layers and years chosen: fields must fill themselves."""
-    import processing
+def window(kind):
+    """The open window of that class. Holding it would hide a dialog that nothing else holds."""
+    from qgis.PyQt.QtWidgets import QApplication
 
+    shown = [w for w in QApplication.topLevelWidgets() if w.isVisible()]
+    return next((w for w in shown if type(w).__name__ == kind), None)
+
+
+def choose(entry):
+    """Press a menu entry, by its place from the top, and collect what it let go of."""
+    menu_entries()[entry].trigger()
+    yield 200
+    gc.collect()
+    yield 200
+
+
+def form():
+    return window("AlgorithmDialog")
+
+
+def press_run():
+    gc.collect()
+    form().runButton().click()
+    yield lambda: form().runButton().isEnabled()
+    assert form().results(), form().createProcessingParameters()
+    form().close()
+    yield 300
+
+
+def open_sample(folder):
+    from qgis.utils import iface
+
+    yield from choose(SAMPLE)
+    form().setParameters({"FOLDER": str(folder)})
+    yield from press_run()
+    assert iface.addProject(str(folder / "synthetic_study.qgz"))
+
+
+def fill_study(**more):
+    """The menu's dialog, with only the layers and years chosen: fields must fill themselves."""
     layers = {
         "INPUT": "districts",
         "RASTER": "elevation",
@@ -99,13 +138,11 @@ def study_dialog(**more):
         "CASES": "cases",
         "POPULATION": "population",
     }
-    dialog = processing.createAlgorithmDialog("cca:study")
-    dialog.show()
+    yield from choose(STUDY)
     chosen = {name: layer_named(start).id() for name, start in layers.items()}
     chosen["WATER"] = [layer_named(start).id() for start in ("rivers", "lakes")]
     years = {name: sample_parameters("")[name] for name in ("START_YEAR", "END_YEAR")}
-    dialog.setParameters(chosen | years | more)
-    return dialog
+    form().setParameters(chosen | years | more)
 
 
 def point_in(view, row):

@@ -2,36 +2,36 @@
 
 from __future__ import annotations
 
-import tempfile
 from pathlib import Path
 
 import pandas as pd
 from osgeo import gdal
 from qgis.core import (
     QgsCoordinateReferenceSystem,
-    QgsCoordinateTransformContext,
-    QgsFeature,
     QgsFillSymbol,
-    QgsGeometry,
     QgsLineSymbol,
     QgsMarkerSymbol,
     QgsProject,
     QgsRasterLayer,
     QgsReferencedRectangle,
-    QgsVectorFileWriter,
     QgsVectorLayer,
+    QgsWkbTypes,
 )
 
-from ..core.errors import InputError
-from ..core.feedback import Feedback
-from ..core.i18n import tr
-from ..core.sample.landscape import CELL, EPSG, SIDE, SOUTH, WEST
-from ..core.sample.study import FIRST_YEAR, LAST_YEAR, SyntheticStudy
-from .fields import make_field
+from ...core.errors import InputError
+from ...core.feedback import Feedback
+from ...core.fields import Field
+from ...core.i18n import tr
+from ...core.sample.landscape import CELL, EPSG, SIDE, SOUTH, WEST
+from ...core.sample.study import FIRST_YEAR, LAST_YEAR, SyntheticStudy
+from ..features import Features
+from ..locations import Location
+from .layer_files import write_into_database
 
 PROJECT = "synthetic_study.qgz"
 
 _NOTICE = "SYNTHETIC.txt"
+_ELEVATION = "elevation.tif"
 _CRS = f"EPSG:{EPSG}"
 _SYMBOLS = {  # from the bottom of the map up
     "districts": (
@@ -45,65 +45,46 @@ _SYMBOLS = {  # from the bottom of the map up
 }
 
 
-def write_sample(study: SyntheticStudy, folder: Path, feedback: Feedback) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=folder) as scratch:
-        staging = Path(scratch)
-        for name, frame in study.layers.items():
-            _write_layer(frame, _SYMBOLS[name][0], staging / f"{name}.gpkg")
-        for name, frame in study.tables.items():
-            frame.to_csv(staging / f"{name}.csv", index=False)
-        _write_elevation(study, staging / "elevation.tif")
-        notice = tr(
-            "These data are synthetic: every place and patient is invented, and they say nothing "
-            "about real risk. Cases run from {first} to {last}.",
-            first=FIRST_YEAR,
-            last=LAST_YEAR,
-        )
-        (staging / _NOTICE).write_text(notice + "\n", "utf-8")
-        _write_project(study, staging)
-        feedback.check()
-        _move(staging, folder)
-    return folder / PROJECT
-
-
-def _move(staging: Path, folder: Path) -> None:
+def refuse_other_data(study: SyntheticStudy, folder: Path) -> None:
     """A cases.csv that is already there may be a real registry's."""
-    files = sorted(staging.iterdir())
-    taken = [file.name for file in files if (folder / file.name).exists()]
+    names = [f"{name}.gpkg" for name in study.layers] + [f"{name}.csv" for name in study.tables]
+    taken = [name for name in (*names, _ELEVATION, PROJECT) if (folder / name).exists()]
     if taken and not (folder / _NOTICE).exists():
         raise InputError(
             tr(
-                "'{folder}' already holds {name}. Choose an empty folder.",
+                "'{folder}' already holds {names}. Choose an empty folder.",
                 folder=folder,
-                name=taken[0],
+                names=", ".join(taken),
             )
         )
-    for file in files:
-        file.replace(folder / file.name)
 
 
-def _write_layer(frame: pd.DataFrame, kind: str, path: Path) -> None:
-    layer, values = (
-        QgsVectorLayer(f"{kind}?crs={_CRS}", path.stem, "memory"),
-        frame.drop(columns="geometry"),
+def write_sample(study: SyntheticStudy, folder: Path, feedback: Feedback) -> None:
+    """`folder` is empty."""
+    for name, frame in study.layers.items():
+        at = Location(folder / f"{name}.gpkg", name)
+        write_into_database(_features(frame, _SYMBOLS[name][0]), None, at, feedback)
+    for name, frame in study.tables.items():
+        frame.to_csv(folder / f"{name}.csv", index=False)
+    _write_elevation(study, folder / _ELEVATION)
+    notice = tr(
+        "These data are synthetic: every place and patient is invented, and they say nothing "
+        "about real risk. Cases run from {first} to {last}.",
+        first=FIRST_YEAR,
+        last=LAST_YEAR,
     )
-    layer.dataProvider().addAttributes(
-        [make_field(n, n, text=c.dtype.kind != "f") for n, c in values.items()]
+    (folder / _NOTICE).write_text(notice + "\n", "utf-8")
+    _write_project(study, folder)
+
+
+def _features(frame: pd.DataFrame, kind: str) -> Features:
+    values = frame.drop(columns="geometry")
+    fields = [Field(n, n, kind=float if c.dtype.kind == "f" else str) for n, c in values.items()]
+    return Features.of_table(values, tuple(fields)).drawn_as(
+        frame["geometry"].to_numpy(),
+        QgsWkbTypes.parseType(kind),
+        QgsCoordinateReferenceSystem(_CRS),
     )
-    layer.updateFields()
-    for shape, attributes in zip(frame["geometry"], values.to_numpy(object).tolist()):
-        feature, geometry = QgsFeature(layer.fields()), QgsGeometry()
-        geometry.fromWkb(shape.wkb)
-        feature.setGeometry(geometry)
-        feature.setAttributes(attributes)
-        layer.dataProvider().addFeature(feature)
-    options = QgsVectorFileWriter.SaveVectorOptions()
-    error, message, *_ = QgsVectorFileWriter.writeAsVectorFormatV3(
-        layer, str(path), QgsCoordinateTransformContext(), options
-    )
-    if error != QgsVectorFileWriter.WriterError.NoError:
-        raise OSError(message)
 
 
 def _write_elevation(study: SyntheticStudy, path: Path) -> None:
@@ -125,7 +106,7 @@ def _write_project(study: SyntheticStudy, folder: Path) -> None:
         return tr("{name} (synthetic)", name=name)
 
     layers = [QgsVectorLayer(str(folder / f"{name}.csv"), title(name)) for name in study.tables]
-    terrain = QgsRasterLayer(str(folder / "elevation.tif"), title("elevation"))
+    terrain = QgsRasterLayer(str(folder / _ELEVATION), title("elevation"))
     terrain.renderer().setGradient(type(terrain.renderer()).Gradient.WhiteToBlack)
     terrain.setOpacity(0.6)
     layers.append(terrain)

@@ -3,7 +3,7 @@ import pytest
 from osgeo import gdal
 from qgis.core import QgsCoordinateReferenceSystem, QgsProcessingException, QgsRenderContext
 
-from tools.frames import run, to_frame
+from tests.support.frames import run, to_frame, to_layer
 from tools.headless import registry_parameters
 
 
@@ -20,6 +20,12 @@ def refused(*words):
 
 def output(algorithm, log=None, **parameters):
     return to_frame(run(algorithm, log, **parameters)["OUTPUT"])
+
+
+def water(districts, log=None, **parameters):
+    """The quickest step, for tests of what all steps share."""
+    well = to_layer({}, ["Point(100.05 15.05)"], kind="Point")
+    return run("waterdistance", log, INPUT=districts, WATER=[well], **parameters)["OUTPUT"]
 
 
 def close(actual, expected, rtol=1e-6, atol=1e-9):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -11,35 +12,30 @@ import shapely
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
-    QgsCoordinateTransformContext,
     QgsFeatureRequest,
-    QgsFeatureSource,
+    QgsFields,
     QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QMetaType
 
-from ..core.errors import MAX_DISTRICTS, InputError, check_limit
-from ..core.feedback import Feedback
-from ..core.geometry.ground import centroids
-from ..core.geometry.shapes import repair_polygons
-from ..core.i18n import tr
-from ..core.tables.numbers import read_numbers
-from ..core.tables.table import Table, as_text, find_name
-from .projection import WGS84, placed, reproject, require_crs
-from .sources import batches, field_places, plain, shapes_of
+from ...core.errors import MAX_DISTRICTS, InputError, check_limit
+from ...core.feedback import Feedback
+from ...core.geometry.ground import centroids
+from ...core.geometry.shapes import repair_polygons
+from ...core.i18n import tr
+from ...core.tables.numbers import read_numbers
+from ...core.tables.table import Table, as_text, find_name
+from ..features import Features
+from ..projection import WGS84, checked, reproject, require_crs
+from .sources import Source, field_place, plain, shapes_of
 
 
 class Districts:
-    def __init__(
-        self,
-        source: QgsFeatureSource,
-        context: QgsCoordinateTransformContext,
-        feedback: Feedback,
-        selection: bool = False,
-    ) -> None:
-        self.source, self.name, self.fields = source, source.sourceName(), source.fields()
-        self._context, self._feedback = context, feedback
-        kind = QgsWkbTypes.geometryType(source.wkbType())
+    def __init__(self, source: Source, feedback: Feedback) -> None:
+        self.name = source.name
+        self._transforms = source.transforms
+        self._feedback = feedback
+        kind = QgsWkbTypes.geometryType(source.kind)
         if kind not in (Qgis.GeometryType.Polygon, Qgis.GeometryType.Unknown):
             raise InputError(
                 tr(
@@ -47,20 +43,38 @@ class Districts:
                     layer=self.name,
                 )
             )
-        require_crs(source.sourceCrs(), self.name)
-        check_limit(source.featureCount(), MAX_DISTRICTS, self.name, tr("districts"))
-        self.features = [
-            f for batch in batches(source, QgsFeatureRequest(), feedback) for f in batch
-        ]
-        if selection:  # QGIS returns a selection in no fixed order
-            self.features.sort(key=lambda feature: feature.id())
-        if not self.features:
+        require_crs(source.crs, self.name)
+        check_limit(source.count, MAX_DISTRICTS, self.name, tr("districts"))
+        read = [f for batch in source.batches(QgsFeatureRequest(), feedback) for f in batch]
+        if source.ids is not None:
+            read.sort(key=lambda feature: feature.id())
+        if not read:
             raise InputError(
                 tr("'{layer}' has no districts. Check its filter and selection.", layer=self.name)
             )
+        self.ids = [feature.id() for feature in read]
+        geometries = [feature.geometry() for feature in read]
+        multipart = any(geometry.isMultipart() for geometry in geometries)
+        self.features = Features(
+            source.fields,
+            [feature.attributes() for feature in read],
+            geometries,
+            QgsWkbTypes.multiType(source.kind) if multipart else source.kind,
+            source.crs,
+        )
 
     def __len__(self) -> int:
-        return len(self.features)
+        return len(self.ids)
+
+    @property
+    def fields(self) -> QgsFields:
+        return self.features.fields
+
+    def with_features(self, features: Features) -> Districts:
+        """The same districts with other fields. What is known of their geometry carries over."""
+        other = copy.copy(self)
+        other.features = features
+        return other
 
     @cached_property
     def polygons(self) -> np.ndarray:
@@ -69,11 +83,12 @@ class Districts:
 
     def polygons_in(self, crs: QgsCoordinateReferenceSystem) -> np.ndarray:
         """Valid polygons and multipolygons; None where a district has no area."""
-        return reproject(self._repaired, self.source.sourceCrs(), crs, self._context)
+        return reproject(self._repaired, self.features.crs, crs, self._transforms)
 
     @cached_property
     def _repaired(self) -> np.ndarray:
-        shapes = placed(shapes_of(self.features), self.source.sourceCrs(), self._context, self.name)
+        shapes = shapes_of(self.features.geometries)
+        shapes = checked(shapes, self.features.crs, self._transforms, self.name)
         polygons, repaired = repair_polygons(shapes)
         absent = shapely.is_missing(polygons)
         if absent.all():
@@ -101,11 +116,11 @@ class Districts:
         return bool(name) and find_name(name, self.fields.names()) is not None
 
     def alias(self, name: str) -> str:
-        return self.fields.at(field_places(self.source, [name], self.name)[name]).displayName()
+        return self.fields.at(field_place(self.fields, name, self.name)).displayName()
 
     def table(self, name: str) -> Table:
-        place = field_places(self.source, [name], self.name)[name]
-        cells = np.array([plain(feature.attribute(place)) for feature in self.features], object)
+        place = field_place(self.fields, name, self.name)
+        cells = np.array([plain(row[place]) for row in self.features.rows], object)
         if self.fields.at(place).type() == QMetaType.Type.Double:
             cells = cells.astype(float)
         return Table(self.name, pd.DataFrame({name: cells}, pd.RangeIndex(1, len(self) + 1)))

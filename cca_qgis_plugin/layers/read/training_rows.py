@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..core.errors import MAX_PREDICTORS, MAX_REGIONS, check_limit
-from ..core.i18n import tr
-from ..core.models.data import Sample, places_of, region_names
-from ..core.tables.numbers import parse_numbers
+from ...core.errors import MAX_PREDICTORS, MAX_REGIONS, check_limit
+from ...core.i18n import tr
+from ...core.models.data import Sample, places_of, region_names
+from ...core.tables.numbers import parse_numbers
 from .districts import Districts
 
 

@@ -11,10 +11,10 @@ import shapely.affinity
 from osgeo import gdal
 from qgis.core import QgsRasterLayer
 
-from ..core.covariates.zonal import Reader
-from ..core.errors import InputError
-from ..core.i18n import tr
-from .projection import require_crs
+from ...core.covariates.zonal import Reader
+from ...core.errors import InputError
+from ...core.i18n import tr
+from ..projection import require_crs
 
 _USUAL_NODATA = (-32768, -32767, -9999)
 _ROWS = 256
@@ -22,12 +22,11 @@ _ROWS = 256
 
 class RasterBand:
     def __init__(self, layer: QgsRasterLayer, number: int) -> None:
-        self.name, self._path, self._number, self.crs = (
-            layer.name(),
-            layer.source(),
-            number,
-            layer.crs(),
-        )
+        """Takes all that it needs of `layer`, which it does not keep."""
+        self.name = layer.name()
+        self.crs = layer.crs()
+        self._path = layer.source()
+        self._number = number
         if layer.providerType() != "gdal":
             raise InputError(
                 tr("'{layer}' is not a raster file. Export it as a GeoTIFF.", layer=self.name)

@@ -3,15 +3,17 @@
 import gc
 import sys
 from pathlib import Path
+from unittest import mock
 
 import processing
 import qgis.utils
-from qgis.core import QgsApplication, QgsVectorLayer
-from qgis.PyQt.QtCore import Qt
+from qgis.core import QgsApplication, QgsProcessingOutputLayerDefinition, QgsVectorLayer
+from qgis.gui import QgsGui
+from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication, QLineEdit, QToolBar
 
-from tools import desktop
+from tests.support import desktop
 from tools.headless import sample_parameters
 
 HEAVY = {"sklearn", "xgboost", "torch", "pyqtgraph", "pandas", "scipy", "matplotlib"}
@@ -34,24 +36,26 @@ def traces():
 
 
 def run_study(**parameters):
-    run = desktop.study_dialog(**parameters)
-    run.runButton().click()
-    yield lambda: desktop.plugin().desktop.dialog
-    run.close()
-    yield 300
+    yield from desktop.fill_study(**parameters)
+    yield from desktop.press_run()
+    assert desktop.plugin().desktop.dialog
 
 
 def whole_visit():
     assert not HEAVY & set(sys.modules), HEAVY & set(sys.modules)
-    desktop.open_sample(Path.cwd() / "sample")
+    assert len(desktop.menu_entries()) == 5  # each is pressed below
+    yield from desktop.open_sample(Path.cwd() / "sample")
     yield from no_dialog_for_scripts_or_batches()
     yield from run_study()
     for name in ("Predicted", "Observed", "Residuals", "Smoothed", "Age-standardised"):
         assert desktop.layer_named(name).renderer().type() == "RuleRenderer", name
     yield from click_selects_the_district()
+    history_can_reopen_the_study()
     yield from the_designer_offers_earlier_fields()
+    yield from without_a_designer_the_model_goes_to_the_toolbox()
+    yield from libraries_are_listed()
 
-    desktop.plugin().desktop.show_dialog()
+    yield from desktop.choose(desktop.EVALUATE)
     assert all(traces().values()), traces()
     qgis.utils.unloadPlugin("cca_incidence")
     yield 500
@@ -71,9 +75,8 @@ def no_dialog_for_scripts_or_batches():
         QgsApplication.processingRegistry().createAlgorithmById("cca:study")
     )
     files = [Path.cwd() / f"batch{row}.gpkg" for row in range(2)]
-    batch.execute(
-        [parameters | {"SEED": row, "predictions": str(file)} for row, file in enumerate(files)]
-    )
+    blank = {"summary": QgsProcessingOutputLayerDefinition(""), "report": ""}
+    batch.execute([parameters | blank | {"predictions": str(file)} for file in files])
     yield files[1].exists
     yield 3000
     assert [QgsVectorLayer(str(file)).featureCount() for file in files] == [554, 554]
@@ -96,10 +99,39 @@ def click_selects_the_district():
     yield 100
 
 
+def history_can_reopen_the_study():
+    entry = QgsGui.historyProviderRegistry().queryEntries()[-1].entry
+    assert entry["python_command"].startswith('processing.run("cca:study", {')
+
+
+def libraries_are_listed():
+    told = []
+
+    def read_and_close():
+        if box := desktop.window("QMessageBox"):
+            told.append(box.text())
+            box.accept()
+
+    timer = QTimer(interval=200, timeout=read_and_close)
+    timer.start()
+    yield from desktop.choose(desktop.LIBRARIES)
+    timer.stop()
+    assert told[0].count("is present") == 10, told
+
+
+def without_a_designer_the_model_goes_to_the_toolbox():
+    with mock.patch.dict(sys.modules, {"processing.modeler.ModelerDialog": None}):
+        yield from desktop.choose(desktop.DESIGNER)
+    assert "Edit Model" in qgis.utils.iface.messageBar().currentItem().text()
+    assert QgsApplication.processingRegistry().algorithmById("model:cca_study_1")
+
+
 def the_designer_offers_earlier_fields():
     from processing.modeler.ModelerParametersDialog import ModelerParametersDialog
 
-    model = QgsApplication.processingRegistry().createAlgorithmById("cca:study")
+    yield from desktop.choose(desktop.DESIGNER)
+    model = desktop.window("ModelerDialog").model()
+    assert not model.sourceFilePath()
     editor = ModelerParametersDialog(model.childAlgorithm("train").algorithm(), model, "train")
     editor.show()
     editor.activateWindow()
@@ -111,3 +143,4 @@ def the_designer_offers_earlier_fields():
     assert {"elev_mean", "water_km", "rain_mm", "asr"} <= set(offered), offered
     assert "pred" not in offered
     editor.close()
+    desktop.window("ModelerDialog").close()

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from .headless import command_line, sample_parameters
+from tools.headless import command_line, sample_parameters
 
 
 class Profile:

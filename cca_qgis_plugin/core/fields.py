@@ -1,0 +1,194 @@
+"""Every field that the algorithms write, declared once. Light enough to import at start-up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from .i18n import Phrase, phrase
+from .models.catalogue import MODELS, short_key
+
+
+class Reveals(Enum):
+    """What a reader could learn about cases from a field."""
+
+    NOTHING = auto()
+    CASES = auto()  # the district's count
+    CASES_BY_SEX = auto()
+    TARGET = auto()  # whatever the target of a model reveals
+    OTHERS = auto()  # it is a sum over other districts, which could be solved for their counts
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: Phrase | str
+    reveals: Reveals = Reveals.NOTHING
+    kind: type = float
+    unit: Phrase | str = ""
+    part: Phrase | str = ""  # such as a limit of the quantity that `label` names
+    target: str | None = None  # for a field in the unit of a model's target: that target's alias
+
+    @property
+    def alias(self) -> str:
+        text = f"{self.label} ({self.unit})" if self.unit else str(self.label)
+        text += f", {self.part}" if self.part else ""
+        return f"{text} – {self.target}" if self.target else text
+
+
+Fields = tuple[Field, ...]
+
+_PER_100_000, _FLAG = phrase("per 100,000"), phrase("1 = yes")
+_CASES, _BY_SEX, _TARGET = Reveals.CASES, Reveals.CASES_BY_SEX, Reveals.TARGET
+
+
+def _with_limits(field: Field) -> Fields:
+    return (
+        field,
+        replace(field, name=f"{field.name}_lo", part=phrase("lower 95% limit")),
+        replace(field, name=f"{field.name}_hi", part=phrase("upper 95% limit")),
+    )
+
+
+def zonal(prefix: str) -> Fields:
+    name, unit = (phrase("Elevation"), phrase("m")) if prefix == "elev" else (prefix, "")
+    cover = phrase("{name}, share of the district with data", name=name)
+    return (
+        Field(f"{prefix}_mean", phrase("{name}, mean", name=name), unit=unit),
+        Field(f"{prefix}_sd", phrase("{name}, standard deviation", name=name), unit=unit),
+        Field(f"{prefix}_min", phrase("{name}, minimum", name=name), unit=unit),
+        Field(f"{prefix}_max", phrase("{name}, maximum", name=name), unit=unit),
+        Field(f"{prefix}_cover", cover, unit="0-1"),
+    )
+
+
+WATER = (
+    Field("water_km", phrase("Distance to water, mean"), unit=phrase("km")),
+    Field("water_ctr", phrase("Distance to water from the centroid"), unit=phrase("km")),
+)
+RAIN = Field("rain_mm", phrase("Annual rain"), unit=phrase("mm"))
+TEMPERATURE = Field("temp_c", phrase("Mean temperature"), unit="°C")
+CLIMATE = (RAIN, TEMPERATURE)
+
+ASR = Field("asr", phrase("ASR"), _CASES, unit=_PER_100_000)
+RATES = (
+    Field("cases", phrase("Cases"), _CASES, int),
+    Field("pyears", phrase("Person-years")),
+    Field("crude", phrase("Crude rate"), _CASES, unit=_PER_100_000),
+    *_with_limits(ASR),
+    replace(ASR, name="asr_se", part=phrase("standard error")),
+    Field("cases_m", phrase("Male cases"), _BY_SEX, int),
+    *_with_limits(Field("asr_m", phrase("Male ASR"), _BY_SEX, unit=_PER_100_000)),
+    Field("cases_f", phrase("Female cases"), _BY_SEX, int),
+    *_with_limits(Field("asr_f", phrase("Female ASR"), _BY_SEX, unit=_PER_100_000)),
+    Field("asr_3564", phrase("ASR at ages 35-64"), _CASES, unit=_PER_100_000),
+    Field("cum_risk", phrase("Cumulative risk at ages 0-74"), _CASES, unit="%"),
+    Field("expected", phrase("Expected cases")),
+    *_with_limits(Field("sir", phrase("Standardised incidence ratio"), _CASES)),
+    Field("area_km2", phrase("Area"), unit=phrase("km²")),
+    Field("pop_dens", phrase("Population density"), unit=phrase("per km²")),
+    Field("unstable", phrase("Under 16 cases"), _CASES, int, _FLAG),
+    Field("rate_note", phrase("Why a rate is NULL"), _BY_SEX, str),
+)
+SMOOTHED = (
+    *_with_limits(Field("rr", phrase("Relative risk"), _CASES)),
+    Field("p_exceed", phrase("Probability that the relative risk is over 1"), _CASES),
+    Field("rr_eb", phrase("Relative risk, empirical Bayes"), _CASES),
+    *_with_limits(Field("asr_sm", phrase("Smoothed ASR"), _CASES, unit=_PER_100_000)),
+)
+HOT_SPOTS = (
+    Field("local_i", phrase("Local Moran's I"), Reveals.OTHERS),
+    Field("p_value", phrase("Two-sided p-value"), _CASES),
+    Field("q_value", phrase("p-value adjusted for the false discovery rate"), _CASES),
+    Field("cluster", phrase("Cluster"), _CASES, str),
+)
+
+
+def predicted_by(key: str) -> Field:
+    model = MODELS[key]
+    reveals = Reveals.OTHERS if model.solvable else Reveals.NOTHING
+    label = phrase("Predicted: {model}", model=model.label)
+    return Field(f"pred_{short_key(key)}", label, reveals, target="")
+
+
+def residual_of(key: str) -> Field:
+    model = MODELS[key]
+    reveals = Reveals.OTHERS if model.solvable else _TARGET
+    label = phrase("Residual: {model}", model=model.label)
+    return Field(f"res_{short_key(key)}", label, reveals, target="")
+
+
+OBSERVED = Field("observed", phrase("Observed"), _TARGET, target="")
+BEST_PREDICTION = _with_limits(Field("pred", phrase("Predicted"), target=""))
+BEST_RESIDUAL = (
+    Field("res", phrase("Observed minus predicted"), _TARGET, target=""),
+    Field("res_z", phrase("Residual in standard deviations"), _TARGET),
+)
+PREDICTIONS = (
+    Field("split", phrase("Side of the train and test split"), kind=str),
+    Field("fold", phrase("Fold in which it was held out"), kind=int),
+    OBSERVED,
+    *map(predicted_by, MODELS),
+    *BEST_PREDICTION,
+)
+RESIDUALS = (OBSERVED, BEST_PREDICTION[0], *map(residual_of, MODELS), *BEST_RESIDUAL)
+APPLIED = (
+    *BEST_PREDICTION,
+    Field("applicable", phrase("Resembles the training data"), kind=int, unit=_FLAG),
+)
+
+_MODEL = Field("model", phrase("Model"), kind=str)
+_REGION = Field("region", phrase("Region (NULL for all)"), kind=str)
+METRICS = (
+    _MODEL,
+    Field("scheme", phrase("Validation scheme"), kind=str),
+    _REGION,
+    Field("n", phrase("Districts"), kind=int),
+    *_with_limits(Field("rmse", phrase("RMSE"))),
+    Field("mae", phrase("Mean absolute error")),
+    *_with_limits(Field("r2", phrase("R²"))),
+)
+IMPORTANCE = (
+    _MODEL,
+    Field("predictor", phrase("Predictor"), kind=str),
+    Field("importance", phrase("Rise in held-out RMSE when shuffled")),
+    Field("sd", phrase("Its standard deviation between folds and shuffles")),
+    Field("rank", phrase("Rank"), kind=int),
+    Field("in_sample", phrase("Rise in RMSE on the rows fitted")),
+)
+EXCLUDED = (
+    Field("row", phrase("Row of the case table"), kind=int),
+    Field("reason", phrase("Why it does not count"), kind=str),
+)
+SUMMARY = (_REGION, Field("districts", phrase("Districts"), kind=int), *RATES)
+
+COVARIATES = (*zonal("elev"), *WATER, *CLIMATE)
+_MODELLED = (*PREDICTIONS, *RESIDUALS, *APPLIED)
+# Each group of a district's fields, and the fields that it may have been worked out from.
+_SOURCES = {
+    COVARIATES: (),
+    RATES: (),
+    SMOOTHED: (*COVARIATES, *RATES),
+    _MODELLED: (*COVARIATES, *RATES, *BEST_PREDICTION),
+    HOT_SPOTS: (*RATES, *_MODELLED),
+}
+_BY_NAME = {field.name: field for group in _SOURCES for field in group}
+
+
+def named(name: str) -> Field | None:
+    """The district field of that name, in any letter case."""
+    return _BY_NAME.get(name.lower())
+
+
+def outdated_by(replaced: Iterable[str]) -> set[str]:
+    """The names of the fields that no longer hold once those named are replaced."""
+    gone = {name.lower() for name in replaced}
+    for group, sources in _SOURCES.items():
+        if any(source.name in gone for source in sources):
+            gone |= {field.name for field in group}
+    return gone
+
+
+def in_unit_of(target: str, fields: Fields) -> Fields:
+    return tuple(f if f.target is None else replace(f, target=target) for f in fields)

@@ -1,0 +1,65 @@
+"""A layer's content, held apart from QGIS's layers and so free to cross threads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import shapely
+from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsFeature, QgsFields, QgsGeometry
+
+from ..core.fields import Fields
+from .schema import joined, surviving
+
+
+@dataclass(frozen=True)
+class Features:
+    fields: QgsFields
+    rows: list[list[Any]]
+    geometries: Sequence[QgsGeometry] = ()
+    kind: Qgis.WkbType = Qgis.WkbType.NoGeometry
+    crs: QgsCoordinateReferenceSystem = field(default_factory=QgsCoordinateReferenceSystem)
+
+    @classmethod
+    def of_table(cls, frame: pd.DataFrame, fields: Fields) -> Features:
+        return cls(QgsFields(), [[]] * len(frame)).plus(frame, fields)
+
+    def plus(self, frame: pd.DataFrame, fields: Fields) -> Features:
+        """With those of `fields` that the frame has, and without what they replace or outdate."""
+        kept = surviving(self.fields, fields)
+        new = [each for each in fields if each.name in frame]
+        added = frame[[each.name for each in new]].to_numpy(object, na_value=None).tolist()
+        return replace(
+            self,
+            fields=joined(map(self.fields.at, kept), new),
+            rows=[[row[place] for place in kept] + more for row, more in zip(self.rows, added)],
+        )
+
+    def drawn_as(
+        self, shapes: np.ndarray, kind: Qgis.WkbType, crs: QgsCoordinateReferenceSystem
+    ) -> Features:
+        """With a shapely geometry, or None, for each row."""
+        geometries = [QgsGeometry() for _ in shapes]
+        for geometry, wkb in zip(geometries, shapely.to_wkb(shapes)):
+            geometry.fromWkb(wkb or b"")
+        return replace(self, geometries=geometries, kind=kind, crs=crs)
+
+    def blanked(self, hidden: Mapping[str, np.ndarray]) -> Features:
+        """With NULL in the marked rows of each named field."""
+        rows = [list(row) for row in self.rows]
+        for name, marked in hidden.items():
+            place = self.fields.indexOf(name)
+            for number in np.flatnonzero(marked):
+                rows[number][place] = None
+        return replace(self, rows=rows)
+
+    def __iter__(self) -> Iterator[QgsFeature]:
+        for number, row in enumerate(self.rows):
+            feature = QgsFeature(self.fields)
+            feature.setAttributes(row)
+            if self.geometries:
+                feature.setGeometry(self.geometries[number])
+            yield feature

@@ -1,0 +1,1 @@
+"""From QGIS layers and files to frames and arrays."""

@@ -1,0 +1,55 @@
+"""The cells of a text file or workbook."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+from osgeo import gdal
+
+from ...core.errors import MAX_ROWS, MAX_TABLE_BYTES, check_limit
+from ...core.feedback import Feedback
+from ...core.i18n import tr
+from ...core.tables.files import read_sheets, read_text, unreadable
+from ...core.tables.headers import Request
+from ...core.tables.table import Table
+from .formats import WORKBOOK_SUFFIXES
+
+# Every row as a row and every cell as text, in place of GDAL's guesses.
+_AS_SAVED = {
+    f"OGR_{driver}_{option}": value
+    for driver in ("XLSX", "XLS", "ODS")
+    for option, value in (("HEADERS", "DISABLE"), ("FIELD_TYPES", "STRING"))
+}
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in WORKBOOK_SUFFIXES
+
+
+def read_file(path: Path, sheet: str, request: Request, feedback: Feedback) -> Table:
+    """Without a `sheet`, a workbook's is the one that has the columns."""
+    check_limit(path.stat().st_size, MAX_TABLE_BYTES, request.table, tr("bytes"))
+    if not is_workbook(path):
+        return read_text(path.read_bytes(), request, feedback)
+    try:
+        with gdal.ExceptionMgr(), gdal.config_options(_AS_SAVED):
+            sheets = dict(_sheets(path, sheet, feedback))
+    except RuntimeError as error:
+        raise unreadable(request, str(error)) from error
+    if not sheets:
+        raise unreadable(request, tr("it has no sheet '{sheet}'", sheet=sheet))
+    return read_sheets(sheets, request, feedback)
+
+
+def _sheets(path: Path, only: str, feedback: Feedback) -> Iterator[tuple[str, pd.DataFrame]]:
+    book = gdal.OpenEx(str(path), gdal.OF_VECTOR, ["XLSX", "XLS", "ODS"])
+    for sheet in map(book.GetLayer, range(book.GetLayerCount())):
+        if only in ("", sheet.GetName()):
+            check_limit(sheet.GetFeatureCount(), MAX_ROWS, path.name, tr("rows"))
+            columns, rows = range(sheet.GetLayerDefn().GetFieldCount()), []
+            for feature in sheet:
+                feedback.check()
+                rows.append([feature.GetFieldAsString(column) for column in columns])
+            yield sheet.GetName(), pd.DataFrame(rows, dtype=object)

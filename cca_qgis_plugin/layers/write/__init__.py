@@ -1,0 +1,1 @@
+"""From frames to layers and files, all of a run or none."""

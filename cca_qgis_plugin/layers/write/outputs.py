@@ -1,0 +1,174 @@
+"""A run's outputs, which arrive together or not at all."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, cast
+
+from qgis.core import (
+    QgsFields,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsProcessingUtils,
+    QgsVectorLayer,
+)
+
+from ...core.errors import InputError
+from ...core.feedback import Feedback
+from ...core.i18n import tr
+from ..features import Features
+from ..locations import Location
+from ..styles import Style
+from .destinations import Destination, layers_at
+from .layer_files import fill, write_layer
+from .staging import Staging
+
+
+class Outputs:
+    """Nothing is written before `commit`. An output that is not wanted is passed over."""
+
+    def __init__(
+        self, algorithm: QgsProcessingAlgorithm, destinations: dict[str, Destination]
+    ) -> None:
+        self._algorithm, self._destinations = algorithm, destinations
+        self._layers: dict[str, tuple[Features, Style]] = {}
+        self._styled: set[str] = set()
+        self._files: dict[str, Callable[[Path], object]] = {}
+        self.results: dict[str, str] = {}
+
+    def wants(self, name: str) -> bool:
+        return name in self._destinations
+
+    def path(self, name: str) -> Path:
+        """Where a wanted file or folder will be."""
+        return cast(Location, self._destinations[name].location).path
+
+    def add_layer(self, name: str, features: Features, style: Style | None = None) -> None:
+        if self.wants(name):
+            self._layers[name] = features, _dressing(features.fields, style)
+            self._styled |= {name} if style else set()
+
+    def add_file(self, name: str, write: Callable[[Path], object]) -> None:
+        """`write` is given the path of a file or, for a folder's parameter, of an empty folder."""
+        if self.wants(name):
+            self._files[name] = write
+
+    def commit(self, context: QgsProcessingContext, feedback: Feedback) -> None:
+        with closing(Staging()) as staging:
+            for name in feedback.each([*self._files, *self._layers]):
+                if location := self._destinations[name].location:
+                    with _explained(location.path):
+                        self.results[name] = self._stage(name, location, staging, feedback)
+            for name in self._layers:
+                if name not in self.results:
+                    with _explained(name):
+                        self.results[name] = self._sink(name, context, feedback)
+            feedback.check()
+            with _explained(", ".join(self.results.values())):
+                staging.commit()
+
+    def _stage(self, name: str, at: Location, staging: Staging, feedback: Feedback) -> str:
+        if name in self._layers:
+            features, dress = self._layers[name]
+            style = dress if name in self._styled else None
+            return write_layer(features, style, at, staging, feedback)
+        is_folder = self._destinations[name].parameter.type() == "folderDestination"
+        self._files[name](staging.folder(at.path) if is_folder else staging.file(at.path))
+        return str(at.path)
+
+    def _sink(self, name: str, context: QgsProcessingContext, feedback: Feedback) -> str:
+        features, dress = self._layers[name]
+        parameters = {name: self._destinations[name].value}
+        # QGIS would warn twice for each field that some formats cannot store its alias.
+        listener = context.feedback()
+        context.setFeedback(None)
+        try:
+            sink, source = self._algorithm.parameterAsSink(
+                parameters, name, context, features.fields, features.kind, features.crs
+            )
+        finally:
+            context.setFeedback(listener)
+        if sink is None:
+            raise InputError(self._algorithm.invalidSinkError(parameters, name))
+        fill(sink, features, feedback)
+        if layer := context.temporaryLayerStore().mapLayer(source):
+            dress(layer)
+        return source
+
+    def show(self, context: QgsProcessingContext, group: str) -> None:
+        """Refresh the open layers that were replaced, and have Processing load those asked for.
+
+        Call it on the project's thread. The first layer that was added ends up at the bottom.
+        """
+        for order, (name, (_, dress)) in enumerate(self._layers.items()):
+            destination = self._destinations[name]
+            for layer in layers_at(destination.location, context) if destination.location else []:
+                _refresh(layer, dress)
+            project = getattr(destination.value, "destinationProject", None)
+            if project is not None:
+                title = destination.value.destinationName or destination.parameter.description()
+                hint = QgsProcessingUtils.LayerHint.Vector
+                details = QgsProcessingContext.LayerDetails(title, project, name, hint)
+                details.groupName, details.layerSortKey = group, order
+                details.setPostProcessor(_OnLoad(dress))
+                context.addLayerToLoadOnCompletion(self.results[name], details)
+
+
+@contextmanager
+def _explained(place: object) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        raise InputError(
+            tr(
+                "'{place}' could not be written ({reason}), and every earlier file is kept. Check "
+                "the disk space, or choose another file or format.",
+                place=place,
+                reason=error,
+            )
+        ) from error
+
+
+def _refresh(layer: QgsVectorLayer, dress: Style) -> None:
+    layer.reload()
+    layer.updateFields()
+    layer.updateExtents()
+    layer.removeSelection()
+    dress(layer)
+
+
+def _dressing(fields: QgsFields, style: Style | None) -> Style:
+    """Memory layers and Shapefiles lose aliases, so they are set again with the style."""
+    aliases = {each.name(): each.alias() for each in fields if each.alias()}
+
+    def dress(layer: QgsVectorLayer) -> None:
+        for place, name in enumerate(layer.fields().names()):
+            if name in aliases:
+                layer.setFieldAlias(place, aliases[name])
+        if style and layer.isSpatial():
+            style(layer)
+        layer.triggerRepaint()
+
+    return dress
+
+
+class _OnLoad(QgsProcessingLayerPostProcessorInterface):
+    """Styles a layer that Processing loads, which ignores the style stored in the file."""
+
+    waiting: set[_OnLoad] = set()  # QGIS calls back only while Python holds a reference
+
+    def __init__(self, style: Style) -> None:
+        super().__init__()
+        self._style = style
+        self.waiting.add(self)
+
+    def postProcessLayer(
+        self, layer: Any, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> None:
+        self._style(layer)
+        self.waiting.discard(self)

@@ -1,0 +1,1 @@
+"""What tests, benchmarks and tools share: frames, profiles and the desktop driver."""
