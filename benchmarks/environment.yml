@@ -8,6 +8,7 @@ dependencies:
   - r-base
   - r-data.table
   - r-epitools
+  - r-glmmtmb
   - r-mgcv
   - r-nnet
   - r-randomforest

@@ -68,13 +68,13 @@ class Inputs:
             "dem_country.tif", *size, (west, 1 / 1200, 0, north, 0, -1 / 1200), "EPSG:4326"
         )
 
-    def _dem(self, name, width, height, placing, crs):
+    def _dem(self, name, width, height, geotransform, crs):
         def write(path):
             options = ["TILED=YES", "COMPRESS=DEFLATE", "PREDICTOR=2"]
             with gdal.GetDriverByName("GTiff").Create(
                 path, width, height, 1, gdal.GDT_Int16, options
             ) as raster:
-                raster.SetGeoTransform(placing)
+                raster.SetGeoTransform(geotransform)
                 raster.SetProjection(QgsCoordinateReferenceSystem(crs).toWkt())
                 rng, x = np.random.default_rng(1), np.arange(width)
                 for top in range(0, height, 256):

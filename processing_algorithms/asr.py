@@ -18,12 +18,12 @@ from . import parameters as p
 from .base import Algorithm
 
 if TYPE_CHECKING:
-    from ..cca_qgis_plugin.core.rates.cases import Cases
-    from ..cca_qgis_plugin.core.rates.period import Period
-    from ..cca_qgis_plugin.core.rates.population import Population
-    from ..cca_qgis_plugin.core.tables.codes import AreaCodes
+    from ..cca_qgis_plugin.core.registry.assemble import Registry
     from ..cca_qgis_plugin.layers.read.districts import Districts
     from .run import Run
+
+_CASE_KEYS = ("area", "age", "birth", "sex", "date", "site", "count", "male", "female")
+_POPULATION_KEYS = ("area", "count", "age", "sex", "year", "male", "female")
 
 
 class Asr(Algorithm):
@@ -39,6 +39,15 @@ class Asr(Algorithm):
         "under 16 cases are marked unstable and hatched on the map."
     )
     FIELDS = {"OUTPUT": fields.RATES, "EXCLUDED": fields.EXCLUDED, "SUMMARY": fields.SUMMARY}
+    CHOICES = {
+        **{f"cases.{key}": f"CASE_{key.upper()}" for key in _CASE_KEYS},
+        **{f"population.{key}": f"POP_{key.upper()}" for key in _POPULATION_KEYS},
+        "population.wide": "POP_COLUMNS",
+        "population.sum_repeated": "SUM_REPEATED",
+        "first_year": "START_YEAR",
+        "last_year": "END_YEAR",
+        "person_years": "PERSON_YEARS",
+    }
 
     def definitions(self) -> list[p.Definition]:
         return [
@@ -71,7 +80,7 @@ class Asr(Algorithm):
             QgsProcessingParameterBoolean(
                 "PERSON_YEARS", tr("The population counts are person-years already"), False
             ),
-            p.choice("STANDARD", tr("Standard population"), [s.name for s in STANDARDS]),
+            p.choice("STANDARD", tr("Standard population"), [str(s.name) for s in STANDARDS]),
             *p.advanced(
                 p.field("CASE_BIRTH", tr("Cases: date of birth, in place of age"), "CASES"),
                 p.field("CASE_COUNT", tr("Cases: number of cases in the row"), "CASES"),
@@ -99,85 +108,59 @@ class Asr(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
-        from ..cca_qgis_plugin.core.geometry.ground import areas_km2
         from ..cca_qgis_plugin.core.rates import account
-        from ..cca_qgis_plugin.core.rates.period import Period
-        from ..cca_qgis_plugin.core.rates.standardise import standardise
-        from ..cca_qgis_plugin.core.tables.codes import AreaCodes
+        from ..cca_qgis_plugin.core.rates.incidence import incidence
         from ..cca_qgis_plugin.layers import styles
 
-        start, end = (run.whole(name) or None for name in ("START_YEAR", "END_YEAR"))
-        period = Period.between(start, end, run.ticked("PERSON_YEARS"))
         districts, standard = run.districts(), STANDARDS[run.choice("STANDARD")]
-        codes = AreaCodes(districts.table(run.text("AREA_FIELD")).column(run.text("AREA_FIELD")))
         region = districts.texts(run.text("REGION")) if run.text("REGION") else None
-        area = areas_km2(districts.polygons)
-        population = _population(run, codes, period)
-        period = population.period
-        run.feedback.progress(0.5)
-        cases = _cases(run, districts, codes, period)
-        run.feedback.progress(0.8)
+        registry = _registry(run, districts)
+        rates = incidence(registry, standard, districts.polygons, region)
+        account.log_rates(rates, registry.period, run.feedback)
 
-        rates = standardise(cases, population, standard, region)
-        table = rates.districts.assign(
-            area_km2=area, pop_dens=rates.districts["pyears"] / population.period.length / area
-        )
-        account.log_rates(rates, period, run.feedback)
-        style = styles.sequential(
-            "asr", table["asr"].to_numpy(), districts.name_field(), styles.UNSTABLE
-        )
-        run.write_table("EXCLUDED", cases.excluded, fields.EXCLUDED)
+        asr, overall = rates.districts["asr"].to_numpy(), float(rates.summary["asr"].iloc[-1])
+        style = styles.sequential("asr", asr, districts.name_field(), styles.UNSTABLE)
+        run.write_table("EXCLUDED", registry.cases.excluded, fields.EXCLUDED)
         run.write_table("SUMMARY", rates.summary, fields.SUMMARY)
-        run.write("OUTPUT", districts, table, fields.RATES, style)
-        overall = float(rates.summary["asr"].iloc[-1])
+        run.write("OUTPUT", districts, rates.districts, fields.RATES, style)
         run.results |= {
-            "CASES_READ": cases.read,
-            "CASES_COUNTED": cases.counted,
+            "CASES_READ": registry.cases.read,
+            "CASES_COUNTED": registry.cases.counted,
             "OVERALL_ASR": overall if overall >= 0 else None,
-            "DESCRIPTION": account.describe(rates, cases, period, standard),
+            "DESCRIPTION": account.describe(rates, registry.cases, registry.period, standard),
         }
 
 
-def _population(run: Run, codes: AreaCodes, period: Period) -> Population:
-    from ..cca_qgis_plugin.core.rates.population import person_years
-    from ..cca_qgis_plugin.core.rates.population_rows import PopulationFields, read_population_rows
+def _registry(run: Run, districts: Districts) -> Registry:
+    from ..cca_qgis_plugin.core.registry.assemble import assemble
+    from ..cca_qgis_plugin.core.registry.case_fields import CaseFields
+    from ..cca_qgis_plugin.core.registry.cases import districts_at
+    from ..cca_qgis_plugin.core.registry.period import Period
+    from ..cca_qgis_plugin.core.registry.population_rows import PopulationFields
+    from ..cca_qgis_plugin.core.tables.codes import AreaCodes
 
-    named = {
-        key: run.text(f"POP_{key.upper()}")
-        for key in ("area", "count", "age", "sex", "year", "male", "female")
-    }
-    columns = PopulationFields(
+    start, end = (run.whole(name) or None for name in ("START_YEAR", "END_YEAR"))
+    period = Period.between(start, end, run.ticked("PERSON_YEARS"))
+    codes = AreaCodes(districts.table(run.text("AREA_FIELD")).column(run.text("AREA_FIELD")))
+    named = {key: run.text(f"POP_{key.upper()}") for key in _POPULATION_KEYS}
+    of_people = PopulationFields(
         wide=run.names("POP_COLUMNS"), sum_repeated=run.ticked("SUM_REPEATED"), **named
     )
-    table = run.inputs["POPULATION"].read(columns.names, run.feedback, others=True)
-    run.feedback.progress(0.25)
-    return person_years(
-        read_population_rows(table, columns, codes, run.feedback), codes, period, run.feedback
-    )
-
-
-def _cases(run: Run, districts: Districts, codes: AreaCodes, period: Period) -> Cases:
-    from ..cca_qgis_plugin.core.rates.case_fields import CaseFields
-    from ..cca_qgis_plugin.core.rates.cases import count_cases, districts_at
-
-    named = {
-        key: run.text(f"CASE_{key.upper()}")
-        for key in ("area", "age", "birth", "sex", "date", "site", "count", "male", "female")
-    }
-    columns = CaseFields(sites=run.text("SITES"), unknown_age=run.whole("UNKNOWN_AGE"), **named)
+    people = run.inputs["POPULATION"].read(of_people.names, run.feedback, others=True)
+    run.feedback.progress(0.3)
+    named = {key: run.text(f"CASE_{key.upper()}") for key in _CASE_KEYS}
+    of_cases = CaseFields(sites=run.text("SITES"), unknown_age=run.whole("UNKNOWN_AGE"), **named)
     source = run.inputs["CASES"]
-    if columns.area:
-        table = source.read(columns.names, run.feedback, private=True)
-        district = codes.match(table.column(columns.area)).district
+    if of_cases.area:
+        records = source.read(of_cases.names, run.feedback, private=True)
+        district = codes.match(records.column(of_cases.area)).district
     elif source.has_points:
-        table, lonlat = source.read_points(columns.names, run.feedback, private=True)
+        records, lonlat = source.read_points(of_cases.names, run.feedback, private=True)
         district = districts_at(lonlat, districts.polygons)
     else:
-        raise InputError(
-            tr(
-                "'{table}' is not a point layer. Choose the field with its district codes "
-                "(CASE_AREA).",
-                table=source.name,
-            )
+        message = tr(
+            "'{table}' is not a point layer. Choose the field with its district codes.",
+            table=source.name,
         )
-    return count_cases(table, columns, district, len(districts), period, run.feedback)
+        raise InputError(message, about=["cases.area"])
+    return assemble(records, of_cases, district, people, of_people, codes, period, run.feedback)

@@ -41,7 +41,7 @@ class HotSpots(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
-        from ..cca_qgis_plugin.core.spatial.hot_spots import find_hot_spots
+        from ..cca_qgis_plugin.core.clusters.hot_spots import find_hot_spots
         from ..cca_qgis_plugin.layers import styles
 
         districts, field = run.districts(), run.text("FIELD")

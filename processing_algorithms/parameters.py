@@ -31,8 +31,21 @@ def districts() -> Definition:
     )
 
 
-def table(name: str, label: str) -> Definition:
-    return QgsProcessingParameterFeatureSource(name, label, [Qgis.ProcessingSourceType.Vector])
+def table(name: str, label: str, optional: bool = False) -> Definition:
+    kinds = [Qgis.ProcessingSourceType.Vector]
+    return QgsProcessingParameterFeatureSource(name, label, kinds, optional=optional)
+
+
+def series(optional: bool = False) -> list[Definition]:
+    """A table by district and period. Its cases and expected cases are declared apart."""
+    return [
+        field("AREA_FIELD", tr("District code field"), optional=optional, suggest="code"),
+        table("SERIES", tr("Counts by district and period"), optional),
+        *advanced(
+            text("SERIES_AREA", tr("Series: district code field"), "code"),
+            text("PERIOD_FIELD", tr("Series: period field"), "period"),
+        ),
+    ]
 
 
 def field(

@@ -12,6 +12,9 @@ from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext
 from ..cca_qgis_plugin.core.feedback import Feedback
 from ..cca_qgis_plugin.core.fields import Fields
 from ..cca_qgis_plugin.core.i18n import tr
+from ..cca_qgis_plugin.core.rates.series import Series, SeriesFields, read_series
+from ..cca_qgis_plugin.core.tables.codes import AreaCodes
+from ..cca_qgis_plugin.core.tables.table import Table
 from ..cca_qgis_plugin.layers.features import Features
 from ..cca_qgis_plugin.layers.read.districts import Districts
 from ..cca_qgis_plugin.layers.schema import surviving
@@ -54,6 +57,22 @@ class Run(Values):
     def districts(self) -> Districts:
         source = self.inputs["INPUT"]
         return source if isinstance(source, Districts) else Districts(source, self.feedback)
+
+    def codes(self, districts: Districts) -> AreaCodes:
+        name = self.text("AREA_FIELD")
+        return AreaCodes(districts.table(name).column(name))
+
+    def series(self, districts: Districts) -> Series:
+        """The table that the parameters of `parameters.series` describe."""
+        named = ("SERIES_AREA", "PERIOD_FIELD", "CASES_FIELD", "EXPECTED_FIELD")
+        usual = SeriesFields("code", "period", "cases", "expected")
+        fields = SeriesFields(*(self.text(name) or other for name, other in zip(named, usual)))
+        source = self.inputs["SERIES"]
+        if isinstance(source, pd.DataFrame):  # an earlier step of the study made it
+            table = Table(tr("Rates by period"), source)
+        else:
+            table = source.read(fields, self.feedback, others=True)
+        return read_series(table, fields, self.codes(districts), self.feedback)
 
     def write(
         self,

@@ -36,7 +36,7 @@ class SampleData(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
-        from ..cca_qgis_plugin.core.sample.study import make_study
+        from ..cca_qgis_plugin.core.sample.synthetic import make_study
         from ..cca_qgis_plugin.layers.write.sample_files import (
             PROJECT,
             refuse_other_data,

@@ -38,18 +38,18 @@ class SmoothRates(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
-        from ..cca_qgis_plugin.core.models.smoothing import smooth_rates
+        from ..cca_qgis_plugin.core.risk.smoothing import smooth_rates
         from ..cca_qgis_plugin.layers import styles
-        from ..cca_qgis_plugin.layers.read.training_rows import read_sample
+        from ..cca_qgis_plugin.layers.read.training_rows import read_training_rows
 
         districts, rate = run.districts(), run.text("RATE_FIELD")
         if rate == "asr" and not districts.has(rate):
             rate = ""
         counts = (run.text("CASES_FIELD") or "cases", run.text("EXPECTED_FIELD") or "expected")
-        sample, _ = read_sample(
+        training, _ = read_training_rows(
             districts, rate, run.names("PREDICTORS"), run.text("REGION"), *counts
         )
-        table = smooth_rates(sample, run.feedback)
+        table = smooth_rates(training, run.feedback)
         shown = "asr_sm" if "asr_sm" in table else "rr"
         style = styles.sequential(shown, table[shown].to_numpy(), districts.name_field())
         run.write("OUTPUT", districts, table, fields.SMOOTHED, style)

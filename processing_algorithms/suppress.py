@@ -36,7 +36,7 @@ class Suppress(Algorithm):
         import numpy as np
         import pandas as pd
 
-        from ..cca_qgis_plugin.core.rates.suppression import INPUTS, cells_to_hide
+        from ..cca_qgis_plugin.core.privacy import INPUTS, cells_to_hide
         from ..cca_qgis_plugin.layers import styles
 
         districts = run.districts()

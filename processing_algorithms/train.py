@@ -14,7 +14,7 @@ from qgis.core import (
 from ..cca_qgis_plugin.core import fields
 from ..cca_qgis_plugin.core.errors import InputError
 from ..cca_qgis_plugin.core.i18n import phrase, tr
-from ..cca_qgis_plugin.core.models.catalogue import CHOICES, MODELS, RISK, SETTINGS, Options
+from ..cca_qgis_plugin.core.learners.catalogue import CHOICES, MODELS, RISK, SETTINGS, Options
 from ..cca_qgis_plugin.events import events
 from ..cca_qgis_plugin.resources import plugin_version
 from . import parameters as p
@@ -23,8 +23,8 @@ from .base import Algorithm
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..cca_qgis_plugin.core.models.study import Study
-    from ..cca_qgis_plugin.core.models.training import Trained
+    from ..cca_qgis_plugin.core.evaluation.training import Trained
+    from ..cca_qgis_plugin.core.evaluation.training_set import TrainingSet
     from ..cca_qgis_plugin.layers.read.districts import Districts
     from .run import Run
 
@@ -54,7 +54,7 @@ class Train(Algorithm):
     }
 
     def definitions(self) -> list[p.Definition]:
-        labels, every = [MODELS[key].label for key in CHOICES], list(range(len(CHOICES)))
+        labels, every = [str(MODELS[key].label) for key in CHOICES], list(range(len(CHOICES)))
         return [
             p.districts(),
             p.field("TARGET", tr("Target"), optional=False, suggest="asr"),
@@ -95,27 +95,27 @@ class Train(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
-        from ..cca_qgis_plugin.core.models import model_file
-        from ..cca_qgis_plugin.core.models.training import train
-        from ..cca_qgis_plugin.core.models.verdict import findings
+        from ..cca_qgis_plugin.core.evaluation.training import train
+        from ..cca_qgis_plugin.core.evaluation.verdict import findings
+        from ..cca_qgis_plugin.core.storage import model_file
         from ..cca_qgis_plugin.report.page import write_report
 
         keys, districts = _models(run), run.districts()
         name_field = run.text("NAME_FIELD") or districts.name_field()
-        study = _study(run, districts, name_field)
+        given = _training_set(run, districts, name_field)
         versions = {"CCA Incidence": plugin_version(), "QGIS": Qgis.version().split("-")[0]}
-        trained = train(study, keys, _options(run), versions, run.feedback.part(0, 0.92))
+        trained = train(given, keys, _options(run), versions, run.feedback.part(0, 0.92))
         evaluation = trained.bundle.evaluation
         for finding in findings(evaluation):
             run.feedback.info(str(finding))
 
         run.write_table("IMPORTANCE", evaluation.importance, fields.IMPORTANCE)
         run.write_table("METRICS", evaluation.metrics, fields.METRICS)
-        predictions = _write_layers(run, districts, study, trained, name_field)
+        predictions = _write_layers(run, districts, given, trained, name_field)
         run.write_file(
             "MODEL_FILE", lambda path: model_file.save(trained.bundle, path, run.feedback)
         )
-        run.write_file("REPORT", lambda path: write_report(evaluation, study, predictions, path))
+        run.write_file("REPORT", lambda path: write_report(evaluation, given, predictions, path))
         best = evaluation.scores("kfold").loc[evaluation.best]
         run.results |= {
             "BEST_MODEL": evaluation.best,
@@ -147,16 +147,16 @@ def _options(run: Run) -> Options:
     )
 
 
-def _study(run: Run, districts: Districts, name_field: str) -> Study:
+def _training_set(run: Run, districts: Districts, name_field: str) -> TrainingSet:
     import numpy as np
 
-    from ..cca_qgis_plugin.core.models.study import Study
-    from ..cca_qgis_plugin.layers.read.training_rows import read_sample
+    from ..cca_qgis_plugin.core.evaluation.training_set import TrainingSet
+    from ..cca_qgis_plugin.layers.read.training_rows import read_training_rows
 
     target, predictors, region = run.text("TARGET"), run.names("PREDICTORS"), run.text("REGION")
     if not predictors:
         raise InputError(tr("Choose at least one predictor."))
-    sample, regions = read_sample(
+    rows, regions = read_training_rows(
         districts, target, predictors, region, run.text("CASES_FIELD"), run.text("EXPECTED_FIELD")
     )
     # Person-years mean the same in another study; expected cases depend on that study's rates.
@@ -167,7 +167,7 @@ def _study(run: Run, districts: Districts, name_field: str) -> Study:
         [tr("District {number}", number=n + 1) for n in range(len(districts))], object
     )
     names = districts.texts(name_field).to_numpy() if name_field else numbered
-    return Study(
+    return TrainingSet(
         layer=districts.name,
         target=target,
         predictors=predictors,
@@ -175,7 +175,7 @@ def _study(run: Run, districts: Districts, name_field: str) -> Study:
         region_field=region,
         regions=regions,
         size_field=size_field,
-        districts=sample,
+        districts=rows,
         names=np.where(names.astype(bool), names, numbered),
         polygons=districts.polygons,
         centres=districts.centres,
@@ -186,12 +186,12 @@ def _study(run: Run, districts: Districts, name_field: str) -> Study:
 
 
 def _write_layers(
-    run: Run, districts: Districts, study: Study, trained: Trained, name_field: str
+    run: Run, districts: Districts, given: TrainingSet, trained: Trained, name_field: str
 ) -> pd.DataFrame:
-    from ..cca_qgis_plugin.core.models.outputs import prediction_fields, residual_fields
+    from ..cca_qgis_plugin.core.evaluation.outputs import prediction_fields, residual_fields
     from ..cca_qgis_plugin.layers import styles
 
-    predictions = prediction_fields(study, trained, run.feedback.silent())
+    predictions = prediction_fields(given, trained, run.feedback.silent())
     residuals, both = (
         residual_fields(predictions),
         predictions[["observed", "pred"]].to_numpy().ravel(),
@@ -202,6 +202,6 @@ def _write_layers(
         "RESIDUALS": (residuals, styles.diverging("res", residuals["res"].to_numpy(), name_field)),
     }
     for name, (table, style) in reversed(layers.items()):
-        aliases = fields.in_unit_of(study.labels[study.target], Train.FIELDS[name])
+        aliases = fields.in_unit_of(given.labels[given.target], Train.FIELDS[name])
         run.write(name, districts, table, aliases, style)
     return predictions

@@ -67,7 +67,7 @@ def test_every_choice_draws_and_every_page_exports(dialog, tmp_path):
 
 
 def test_the_export_has_the_layers_predictions(dialog, trained, tmp_path):
-    show(dialog, 1).region.setCurrentText("south")
+    show(dialog, 1).boxes["region"].setCurrentText("south")
     dialog.export(tmp_path / "south.csv")
     exported, rows = pd.read_csv(tmp_path / "south.csv"), to_frame(trained["PREDICTIONS"])[80:]
     assert list(exported["name"]) == list(rows["name"])
@@ -76,9 +76,10 @@ def test_the_export_has_the_layers_predictions(dialog, trained, tmp_path):
 
 def test_hovering_dragging_and_the_map(dialog, layer, small_study):
     page, top = show(dialog, 1), small_study["asr"].nlargest(3).index
-    view = page.views["lm"]
+    view = page.canvas.views[0]
     move(page, point_in(view, top[0]))
     assert small_study["name"][top[0]] in QToolTip.text()
+    assert f"Observed: {small_study['asr'][top[0]]:.3g}<br>Predicted: " in QToolTip.text()
 
     frame = page.canvas.mapFromScene(view.sceneBoundingRect()).boundingRect()
     start = QPoint((point_in(view, top[1]).x() + point_in(view, top[2]).x()) // 2, frame.top() + 2)
@@ -90,7 +91,7 @@ def test_hovering_dragging_and_the_map(dialog, layer, small_study):
     assert {f["name"] for f in layer.selectedFeatures()} == set(small_study["name"][top[:2]])
 
     layer.selectByExpression("region = 'north'")
-    close(page.views["rf"].highlight.getData()[0], small_study["asr"][:40])
+    close(page.canvas.views[1].highlight.getData()[0], small_study["asr"][:40])
 
 
 def test_the_dialog_outlives_its_layer_and_a_bad_file(dialog, tmp_path):

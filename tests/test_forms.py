@@ -248,6 +248,19 @@ def test_thai_age_bands_in_windows_874(data, check, tmp_path):
     check(POPULATION=str(tmp_path / "p.csv"))
 
 
+def test_western_names_stay_western_and_an_encoding_can_be_given(tmp_path):
+    (tmp_path / "t.csv").write_bytes("town,n\nOrléans,1\nBesançon,2\n".encode("cp1252"))
+    assert output("readtable", TABLE=str(tmp_path / "t.csv"))["town"][0] == "Orléans"
+    assert (
+        output("readtable", TABLE=str(tmp_path / "t.csv"), ENCODING="cp874")["town"][0] == "Orl้ans"
+    )
+
+
+def test_text_that_will_not_parse_names_its_encoding(data):
+    with refused("read as cp1252", "ENCODING"):
+        run("asr", **forms_parameters(data, "cases_thai_cp874.csv"), ENCODING="cp1252")
+
+
 def test_western_names_in_windows_1252(data, check, tmp_path):
     text = (data / "forms/population.csv").read_text().replace("year", "año")
     (tmp_path / "p.csv").write_bytes(text.encode("cp1252"))

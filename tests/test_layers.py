@@ -18,7 +18,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from cca_incidence.cca_qgis_plugin.core.geometry import ground, sampling, shapes
+from cca_incidence.cca_qgis_plugin.core.geometry import area_means, ground, shapes
 from tests.support.frames import Log, run, squares, to_frame, to_layer
 from tests.support.helpers import (
     close,
@@ -42,7 +42,7 @@ def test_random_polygons_are_measured_as_geographiclib_does():
         [Geod(ellps="WGS84").geometry_area_perimeter(p)[0] / 1e6 for p in dense],
         1e-5,
     )
-    points = sampling.sample_points(polygons, 256)
+    points = area_means.spread_points(polygons, 256)
     assert shapely.intersects_xy(polygons[points.owner], *points.lonlat.T).all()
     means = [
         np.bincount(points.owner, points.weight * axis) / np.bincount(points.owner, points.weight)

@@ -5,6 +5,7 @@ import re
 from graphlib import TopologicalSorter
 
 import pytest
+import tomllib
 from babel.messages import Catalog, mofile
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
 from qgis.PyQt.QtSvg import QSvgRenderer
@@ -28,6 +29,7 @@ LEVELS = [
     "resources",
     "layers",
     "report",
+    "figures",
     "core",
 ]
 
@@ -59,9 +61,20 @@ def test_imports_point_down_and_never_circle():
     for file, used in graph.items():
         assert all(level(other) >= level(file) for other in used if other in graph), file
         assert not used & {"PyQt5", "PyQt6", "pickle", "multiprocessing", "pyproj"}, file
-        if LEVELS[level(file)] in ("core", "report"):
+        if LEVELS[level(file)] in ("core", "figures", "report"):
             assert not used & {"qgis", "processing", "osgeo", "pyqtgraph"}, file
     TopologicalSorter(graph).prepare()
+    folders = {}
+    for file, used in graph.items():
+        inner = {other.parent for other in used if other in graph} - {file.parent, *file.parents}
+        folders.setdefault(file.parent, set()).update(inner)
+    TopologicalSorter(folders).prepare()
+
+
+def test_every_package_is_in_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = {".".join(("cca_incidence", *file.relative_to(ROOT).parts[:-1])) for file in SOURCES}
+    assert set(listed) == found | {"cca_incidence"}
 
 
 def test_derived_files_are_current():

@@ -28,7 +28,7 @@ def elevation(districts, raster):
     return zonal(districts, raster, ["mean", "stdev", "min", "max"])
 
 
-def sample_points(polygons):
+def spread_points(polygons):
     """About 256 points of a grid in each polygon, and the polygon of each."""
     points = []
     for polygon in polygons:
@@ -42,7 +42,7 @@ def sample_points(polygons):
 
 
 def water(districts, lines):
-    points, owner = sample_points(read(districts))
+    points, owner = spread_points(read(districts))
     _, metres = shapely.STRtree(read(lines)).query_nearest(
         shapely.points(points), return_distance=True, all_matches=False
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from .i18n import Phrase, phrase
-from .models.catalogue import MODELS, short_key
+from .learners.catalogue import MODELS, short_key
 
 
 class Reveals(Enum):
@@ -90,6 +90,8 @@ RATES = (
     Field("pop_dens", phrase("Population density"), unit=phrase("per km²")),
     Field("unstable", phrase("Under 16 cases"), _CASES, int, _FLAG),
     Field("rate_note", phrase("Why a rate is NULL"), _BY_SEX, str),
+    Field("pop_scr", phrase("People of screening age")),
+    Field("exp_scr", phrase("Their expected cases a year")),
 )
 SMOOTHED = (
     *_with_limits(Field("rr", phrase("Relative risk"), _CASES)),
@@ -102,6 +104,56 @@ HOT_SPOTS = (
     Field("p_value", phrase("Two-sided p-value"), _CASES),
     Field("q_value", phrase("p-value adjusted for the false discovery rate"), _CASES),
     Field("cluster", phrase("Cluster"), _CASES, str),
+)
+_CODE = Field("code", phrase("District code"), kind=str)
+_PERIOD = Field("period", phrase("First year of the period"), kind=int)
+TRENDS = (
+    *_with_limits(Field("apc", phrase("Smoothed change a year"), _CASES, unit="%")),
+    Field("p_rising", phrase("Probability that the risk is rising"), _CASES),
+    *_with_limits(Field("rr_last", phrase("Relative risk in the last period"), _CASES)),
+)
+SMOOTHED_SERIES = (
+    _CODE,
+    _PERIOD,
+    *(field for field in SMOOTHED if field.name != "rr_eb"),
+    Field("forecast", phrase("Forecast"), kind=int, unit=_FLAG),
+    Field("years", phrase("Years in the period"), kind=int),
+)
+SCAN = (
+    Field("scan_rank", phrase("Rank of its cluster"), kind=int),
+    Field("scan_rr", phrase("Relative risk of its cluster"), Reveals.OTHERS),
+    Field("scan_p", phrase("p-value of its cluster")),
+)
+CLUSTERS = (
+    Field("rank", phrase("Rank"), kind=int),
+    Field("districts", phrase("Districts"), kind=int),
+    Field("cases", phrase("Cases"), _CASES, int),
+    Field("expected", phrase("Expected cases")),
+    Field("rr", phrase("Relative risk"), _CASES),
+    Field("llr", phrase("Log likelihood ratio"), _CASES),
+    Field("p_value", phrase("p-value"), _CASES),
+    Field("first", phrase("First period"), kind=int),
+    Field("last", phrase("Last period"), kind=int),
+)
+PRIORITIES = (
+    Field("priority", phrase("Priority (1 first)"), kind=int),
+    Field("cases_yr", phrase("Cases a year at screening age"), _CASES),
+    Field("per_1000", phrase("Cases a year per 1,000 people of screening age"), _CASES),
+    Field("cum_people", phrase("People of screening age, down to this priority")),
+    Field("cum_share", phrase("Share of all cases, down to this priority"), Reveals.OTHERS),
+    Field("chosen", phrase("Chosen for screening"), kind=int, unit=_FLAG),
+)
+POPULATION = (
+    Field("year", phrase("Year"), kind=int),
+    _CODE,
+    Field("sex", phrase("Sex"), kind=str),
+    Field("age", phrase("Age"), kind=str),
+    Field("population", phrase("Population"), kind=int),
+)
+STATIONS = (
+    Field("station", phrase("Station code"), kind=str),
+    Field("name", phrase("Station name"), kind=str),
+    *CLIMATE,
 )
 
 
@@ -121,6 +173,7 @@ def residual_of(key: str) -> Field:
 
 OBSERVED = Field("observed", phrase("Observed"), _TARGET, target="")
 BEST_PREDICTION = _with_limits(Field("pred", phrase("Predicted"), target=""))
+RELIABLE = Field("reliable", phrase("The model's scores hold here"), kind=int, unit=_FLAG)
 BEST_RESIDUAL = (
     Field("res", phrase("Observed minus predicted"), _TARGET, target=""),
     Field("res_z", phrase("Residual in standard deviations"), _TARGET),
@@ -131,11 +184,13 @@ PREDICTIONS = (
     OBSERVED,
     *map(predicted_by, MODELS),
     *BEST_PREDICTION,
+    RELIABLE,
 )
 RESIDUALS = (OBSERVED, BEST_PREDICTION[0], *map(residual_of, MODELS), *BEST_RESIDUAL)
 APPLIED = (
     *BEST_PREDICTION,
     Field("applicable", phrase("Resembles the training data"), kind=int, unit=_FLAG),
+    RELIABLE,
 )
 
 _MODEL = Field("model", phrase("Model"), kind=str)
@@ -172,6 +227,9 @@ _SOURCES = {
     SMOOTHED: (*COVARIATES, *RATES),
     _MODELLED: (*COVARIATES, *RATES, *BEST_PREDICTION),
     HOT_SPOTS: (*RATES, *_MODELLED),
+    TRENDS: (*COVARIATES, *RATES),
+    SCAN: RATES,
+    PRIORITIES: (*RATES, *SMOOTHED, *TRENDS, *_MODELLED),
 }
 _BY_NAME = {field.name: field for group in _SOURCES for field in group}
 

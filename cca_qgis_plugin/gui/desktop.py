@@ -21,7 +21,7 @@ from .libraries import agrees_to_install
 from .modeler_fields import offer_fields
 
 if TYPE_CHECKING:
-    from ..core.models.evaluation import Evaluation
+    from ..core.evaluation.results import Evaluation
     from .dialog import EvaluationDialog
 
 MENU = "CCA Incidence"

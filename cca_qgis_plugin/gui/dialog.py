@@ -21,24 +21,12 @@ from qgis.PyQt.QtWidgets import (
 
 from .. import resources
 from ..core.errors import InputError
+from ..core.evaluation.results import Evaluation
 from ..core.i18n import tr
-from ..core.models import model_file
-from ..core.models.evaluation import Evaluation
+from ..core.storage import model_file
 from ..core.tables.table import inert
-from .district_pages import ResidualPage, ScatterPage
 from .map_link import MapLink, likely_layer
-from .plots import rich_label
-from .summary_pages import ComparisonPage, EffectsPage, ImportancePage, LearningPage, VerdictPage
-
-PAGES = (
-    VerdictPage,
-    ScatterPage,
-    ResidualPage,
-    ComparisonPage,
-    ImportancePage,
-    EffectsPage,
-    LearningPage,
-)
+from .pages import evaluation_pages, rich_label
 
 
 class EvaluationDialog(QDialog):
@@ -61,7 +49,7 @@ class EvaluationDialog(QDialog):
             )
         )
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.tabs.addTab(hint, VerdictPage.TITLE)
+        self.tabs.addTab(hint, tr("Verdict"))
         layout = QVBoxLayout(self)
         layout.addWidget(self.messages)
         layout.addWidget(self.tabs, 1)
@@ -103,8 +91,8 @@ class EvaluationDialog(QDialog):
         self.layers.setLayer(likely_layer())
         self.link = MapLink(evaluation, self)
         self._link_layer(self.layers.currentLayer())
-        for page in PAGES:
-            self.tabs.addTab(page(evaluation, self.link), page.TITLE)
+        for title, page in evaluation_pages(evaluation, self.link).items():
+            self.tabs.addTab(page, title)
         self.setWindowTitle(
             tr("Evaluate models: {target}", target=evaluation.label(evaluation.target))
         )
@@ -137,7 +125,7 @@ class EvaluationDialog(QDialog):
         try:
             if path.suffix.lower() == ".csv":
                 # The mark lets Excel read Thai names.
-                page.table().map(inert).to_csv(path, index=False, encoding="utf-8-sig")
+                page.figure.table.map(inert).to_csv(path, index=False, encoding="utf-8-sig")
             elif not page.grab().save(str(path), "PNG"):
                 raise OSError(path)
         except OSError:

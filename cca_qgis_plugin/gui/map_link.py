@@ -10,9 +10,9 @@ from qgis.PyQt.QtCore import QObject, pyqtSignal
 from scipy.spatial import KDTree
 
 from ..core.errors import InputError
+from ..core.evaluation.results import Evaluation
 from ..core.feedback import Feedback
 from ..core.geometry.ground import to_xyz
-from ..core.models.evaluation import Evaluation
 from ..layers.read.districts import Districts
 from ..layers.read.sources import Source
 
@@ -27,6 +27,7 @@ class MapLink(QObject):
     def __init__(self, evaluation: Evaluation, parent: QObject) -> None:
         super().__init__(parent)
         self._districts = evaluation.districts
+        self.names = evaluation.districts["name"].to_numpy()
         self._layer: QgsVectorLayer | None = None
         self._ids = np.full(len(self._districts), _NONE)
         self.selected = np.zeros(len(self._districts), bool)

@@ -1,21 +1,20 @@
-"""pyqtgraph plots in the application's theme, and a scatter plot that is linked to the map."""
+"""Charts drawn by pyqtgraph, in the application's theme."""
 
 from __future__ import annotations
 
 import html
-import itertools
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from qgis.PyQt.QtCore import QPointF, Qt  # before pyqtgraph, so that it picks QGIS's Qt
 from qgis.PyQt.QtGui import QColor, QCursor, QPalette
-from qgis.PyQt.QtWidgets import QApplication, QLabel, QToolTip
+from qgis.PyQt.QtWidgets import QApplication, QToolTip
 
 import pyqtgraph as pg  # isort: skip
 
-from ..core.classes import SELECTED, number
-from ..core.i18n import tr
+from ..figures.charts import Area, Chart, Dots, Figure, Line, Mark
+from ..figures.class_breaks import number
+from ..figures.colours import SELECTED
 from .map_link import MapLink
 
 _PICK_PIXELS = 8
@@ -27,74 +26,80 @@ def ink(alpha: int = 255) -> QColor:
     return colour
 
 
-def paper() -> QColor:
-    return QApplication.palette().color(QPalette.ColorRole.Base)
+def _colour(name: str, opacity: float = 1) -> QColor:
+    colour = QColor(name) if name else ink()
+    colour.setAlphaF(opacity)
+    return colour
 
 
-def stroke(colour: QColor | str, width: float = 1, **style: Any) -> Any:
+def _stroke(colour: QColor | str, width: float = 1, dashed: bool = False) -> Any:
     """pyqtgraph counts a pen's width in device pixels, which are small on a dense screen."""
-    return pg.mkPen(colour, width=width * QApplication.instance().devicePixelRatio(), **style)
-
-
-def dashed() -> Any:
-    return stroke(ink(150), style=Qt.PenStyle.DashLine)
-
-
-def rich_label(markup: str = "") -> QLabel:
-    """Callers escape what users typed."""
-    label = QLabel(markup)
-    label.setTextFormat(Qt.TextFormat.RichText)
-    label.setWordWrap(True)
-    return label
-
-
-def legend(colours: dict[str, str]) -> str:
-    return " &nbsp; ".join(
-        f"<span style='color:{colour}'>●</span>&nbsp;{html.escape(name).replace(' ', '&nbsp;')}"
-        for name, colour in colours.items()
-    )
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return pg.mkPen(colour, width=width * QApplication.instance().devicePixelRatio(), style=style)
 
 
 class Canvas(pg.GraphicsLayoutWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setBackground(paper())
+        self.setBackground(QApplication.palette().color(QPalette.ColorRole.Base))
+        self.views: list[LinkedView] = []
 
-    def add_plot(
-        self, place: int, columns: int, title: str, x: str, y: str, view: pg.ViewBox | None = None
-    ) -> pg.PlotItem:
-        plot = self.addPlot(*divmod(place, columns), viewBox=view, enableMenu=False)
-        plot.setMouseEnabled(False, False)
-        plot.hideButtons()
-        self.ci.layout.setColumnStretchFactor(place % columns, 1)
-        if title:
-            plot.setTitle(html.escape(title), color=ink(), size="10pt")
-            plot.titleLabel.setMinimumWidth(0)  # or a long title would push the plot off the canvas
-        for side, text in (("bottom", x), ("left", y)):
-            axis = plot.getAxis(side)
-            axis.setPen(ink(110))
-            axis.setTextPen(ink())
-            axis.enableAutoSIPrefix(False)
-            axis.setStyle(maxTickLevel=1, maxTextLevel=0)
-            if text:
-                axis.setLabel(html.escape(text), color=ink().name())
-        return plot
+    def show_figure(self, figure: Figure, link: MapLink) -> None:
+        self.clear()
+        self.views = []
+        for position, chart in enumerate(figure.charts):
+            row, column = divmod(position, figure.columns)
+            linked = [m for m in chart.marks if isinstance(m, Dots) and m.districts]
+            views = [LinkedView(link, chart, dots) for dots in linked]
+            plot = self.addPlot(row, column, viewBox=views[0] if views else None, enableMenu=False)
+            self.ci.layout.setColumnStretchFactor(column, 1)
+            self.views += views
+            _lay_out(plot, chart)
+            for mark in chart.marks:
+                plot.addItem(_item(mark, chart))
 
-
-def name_rows(plot: pg.PlotItem, names: Sequence[str]) -> None:
-    """One row for each name, from the top down. Tick labels are drawn as plain text."""
-    plot.invertY(True)
-    plot.setYRange(-0.6, len(names) - 0.4, padding=0)
-    plot.getAxis("left").setTicks([list(enumerate(names))])
+    def light_up(self) -> None:
+        for view in self.views:
+            view.light_up()
 
 
-def add_interval(plot: pg.PlotItem, row: int, values: Sequence[float], colour: str) -> None:
-    """`values` are an estimate and its two limits."""
-    value, *limits = values
-    plot.plot(limits, [row, row], pen=stroke(colour, width=2))
-    plot.plot(
-        [value], [row], pen=None, symbol="o", symbolSize=8, symbolBrush=colour, symbolPen=None
-    )
+def _lay_out(plot: pg.PlotItem, chart: Chart) -> None:
+    plot.setMouseEnabled(False, False)
+    plot.hideButtons()
+    if chart.title:
+        plot.setTitle(html.escape(chart.title), color=ink(), size="10pt")
+        plot.titleLabel.setMinimumWidth(0)  # or a long title would push the plot off the canvas
+    for side, described in (("bottom", chart.x), ("left", chart.y)):
+        axis = plot.getAxis(side)
+        axis.setPen(ink(110))
+        axis.setTextPen(ink())
+        axis.enableAutoSIPrefix(False)
+        axis.setStyle(maxTickLevel=1, maxTextLevel=0)
+        if described.label:
+            axis.setLabel(html.escape(described.label), color=ink().name())
+        if described.names:  # drawn as plain text
+            axis.setTicks([list(enumerate(described.names))])
+    plot.invertY(bool(chart.y.names))
+    plot.setRange(xRange=chart.x.limits, yRange=sorted(chart.y.limits), padding=0)
+
+
+def _item(mark: Mark, chart: Chart) -> pg.GraphicsObject:
+    if not isinstance(mark, (Line, Dots, Area)):
+        text = pg.TextItem(mark.text, ink(), anchor=(1, 0.5))
+        text.setPos(chart.x.limits[1], mark.y)
+        return text
+    points = np.array([mark.x, mark.y], float)
+    x, y = points[:, np.isfinite(points).all(axis=0)]
+    if isinstance(mark, Line):
+        pen = _stroke(_colour(mark.colour), mark.width, mark.dashed)
+        return pg.PlotCurveItem(x, y, pen=pen, antialias=True)
+    if isinstance(mark, Area):
+        brush = _colour(mark.colour, mark.opacity)
+        return pg.PlotCurveItem(x, y, pen=None, brush=brush, fillLevel="enclosed")
+    if mark.hollow:
+        return _Dots(x, y, size=8, brush=None, pen=_colour(mark.colour, 0.7))
+    size, opacity = (4 if len(x) > 2000 else 6, 0.6) if mark.districts else (8, 1)
+    return _Dots(x, y, size=size, brush=_colour(mark.colour, opacity), pen=None)
 
 
 class _Dots(pg.ScatterPlotItem):
@@ -105,24 +110,15 @@ class _Dots(pg.ScatterPlotItem):
 class LinkedView(pg.ViewBox):
     """Hovering names a district; a click or a dragged box selects, and Shift or Ctrl adds."""
 
-    def __init__(self, link: MapLink, names: np.ndarray, x: np.ndarray, y: np.ndarray) -> None:
+    def __init__(self, link: MapLink, chart: Chart, dots: Dots) -> None:
         super().__init__(enableMenu=False)
-        self._link, self._names, self.points = link, names, np.column_stack([x, y])
+        self._link, self._chart = link, chart
+        self.points = np.column_stack([dots.x, dots.y])
         self._shown = np.isfinite(self.points).all(axis=1)
-        self.highlight = _Dots(size=10, brush=pg.mkBrush(SELECTED), pen=stroke("k"))
+        self.highlight = _Dots(size=10, brush=pg.mkBrush(SELECTED), pen=_stroke("k"))
         self.highlight.setZValue(10)
         self.addItem(self.highlight, ignoreBounds=True)
         self.setAcceptHoverEvents(True)
-
-    def draw(self, colours: np.ndarray) -> None:
-        crowded = self._shown.sum() > 2000
-        # In a crowd, regions are drawn in turns, so that the last does not bury the others.
-        turn = np.arange(len(colours)) % (6 if crowded else 1)
-        for each, name in itertools.product(np.unique(turn), np.unique(colours[self._shown])):
-            colour = QColor(name)
-            colour.setAlpha(170)
-            x, y = self.points[self._shown & (colours == name) & (turn == each)].T
-            self.addItem(_Dots(x, y, size=4 if crowded else 6, brush=colour, pen=None))
         self.light_up()
 
     def light_up(self) -> None:
@@ -139,9 +135,10 @@ class LinkedView(pg.ViewBox):
         if row is None:
             QToolTip.hideText()
             return
-        x, y = map(number, self.points[row])
-        place = html.escape(tr("across {x}, up {y}", x=x, y=y))
-        QToolTip.showText(QCursor.pos(), f"<b>{html.escape(str(self._names[row]))}</b><br>{place}")
+        axes = zip((self._chart.x, self._chart.y), self.points[row])
+        lines = [html.escape(f"{axis.label}: {number(value)}") for axis, value in axes]
+        name = html.escape(str(self._link.names[row]))
+        QToolTip.showText(QCursor.pos(), "<br>".join([f"<b>{name}</b>", *lines]))
 
     def mouseClickEvent(self, event: Any) -> None:
         event.accept()

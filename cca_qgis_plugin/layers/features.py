@@ -35,7 +35,9 @@ class Features:
         return replace(
             self,
             fields=joined(map(self.fields.at, kept), new),
-            rows=[[row[place] for place in kept] + more for row, more in zip(self.rows, added)],
+            rows=[
+                [row[position] for position in kept] + more for row, more in zip(self.rows, added)
+            ],
         )
 
     def drawn_as(
@@ -51,9 +53,9 @@ class Features:
         """With NULL in the marked rows of each named field."""
         rows = [list(row) for row in self.rows]
         for name, marked in hidden.items():
-            place = self.fields.indexOf(name)
+            position = self.fields.indexOf(name)
             for number in np.flatnonzero(marked):
-                rows[number][place] = None
+                rows[number][position] = None
         return replace(self, rows=rows)
 
     def __iter__(self) -> Iterator[QgsFeature]:

@@ -26,7 +26,7 @@ def joined(kept: Iterable[QgsField], new: Iterable[Field]) -> QgsFields:
 
 
 def surviving(fields: QgsFields, new: Fields) -> list[int]:
-    """The places of the fields that `new` neither replaces nor outdates."""
+    """The positions of the fields that `new` neither replaces nor outdates."""
     names = [name.lower() for name in fields.names()]
     gone = outdated_by(field.name for field in new if field.name.lower() in names)
-    return [place for place, name in enumerate(names) if name not in gone]
+    return [position for position, name in enumerate(names) if name not in gone]

@@ -17,12 +17,18 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
-from ..core.classes import NO_DATA, SELECTED, Class, diverging_classes, sequential_classes
-from ..core.i18n import tr
-from ..core.spatial import moran
+from ..core.clusters import moran
+from ..core.i18n import Phrase, phrase, tr
+from ..figures.class_breaks import (
+    ValueClass,
+    diverging_classes,
+    sequential_classes,
+)
+from ..figures.colours import NO_DATA, SELECTED
 
 Style = Callable[[QgsVectorLayer], None]
 _DRAWN = "cca/renderer"  # a layer's property: its renderer as we left it
+MAPPED = "cca/field"  # a layer's property: the field that it shows
 _column = QgsExpression.quotedColumnRef
 
 
@@ -33,25 +39,26 @@ class Rule(NamedTuple):
 
 
 class Hatch(NamedTuple):
-    label: str
+    label: Phrase
     field: str
     value: int
     opacity: int
 
 
-UNSTABLE = Hatch(tr("Unstable: under 16 cases"), "unstable", 1, 60)
-NOT_APPLICABLE = Hatch(tr("Unlike the training data"), "applicable", 0, 200)
+UNSTABLE = Hatch(phrase("Unstable: under 16 cases"), "unstable", 1, 130)
+NOT_APPLICABLE = Hatch(phrase("Unlike the training data"), "applicable", 0, 200)
+UNRELIABLE = Hatch(phrase("The model is not to be trusted here"), "reliable", 0, 200)
 
 
 def sequential(
     field: str, values: np.ndarray, name_field: str, hatch: Hatch | None = None
 ) -> Style:
     """Layers that are given the same `values` get the same class breaks."""
-    return _style(_class_rules(field, sequential_classes(values)), field, name_field, hatch)
+    return by_rules(class_rules(field, sequential_classes(values)), field, name_field, hatch)
 
 
 def diverging(field: str, values: np.ndarray, name_field: str) -> Style:
-    return _style(_class_rules(field, diverging_classes(values)), field, name_field, None)
+    return by_rules(class_rules(field, diverging_classes(values)), field, name_field, None)
 
 
 def clusters(name_field: str) -> Style:
@@ -67,10 +74,10 @@ def clusters(name_field: str) -> Style:
         Rule(label, QgsExpression.createFieldEqualityExpression("cluster", kind), colour)
         for kind, label, colour in kinds
     ]
-    return _style(rules, "q_value", name_field, None)
+    return by_rules(rules, "q_value", name_field, heading=tr("Hot and cold spots"))
 
 
-def _class_rules(field: str, classes: Sequence[Class]) -> list[Rule]:
+def class_rules(field: str, classes: Sequence[ValueClass]) -> list[Rule]:
     """The outer classes are open, so that a value edited later is still drawn."""
     rules = []
     for each in classes:
@@ -86,27 +93,35 @@ def _class_rules(field: str, classes: Sequence[Class]) -> list[Rule]:
     return rules
 
 
-def _style(rules: list[Rule], field: str, name_field: str, hatch: Hatch | None) -> Style:
+def by_rules(
+    rules: list[Rule], field: str, name_field: str, hatch: Hatch | None = None, heading: str = ""
+) -> Style:
+    """A map of `field`. The legend's heading is by default the field's alias."""
+
     def apply(layer: QgsVectorLayer) -> None:
         if layer.customProperty(_DRAWN, "") not in ("", layer.renderer().dump()):
             return  # the user has restyled it since
-        root = QgsRuleBasedRenderer.Rule(None)
+        alias = layer.attributeDisplayName(layer.fields().lookupField(field))
+        legend = QgsRuleBasedRenderer.Rule(None, label=heading or alias)
         for label, condition, colour in [
             *rules,
             Rule(tr("No data"), f"{_column(field)} IS NULL", NO_DATA),
         ]:
             fill = QgsFillSymbol.createSimple(
-                {"color": colour, "outline_color": "90,90,90,130", "outline_width": "0.08"}
+                {"color": colour, "outline_color": "45,45,45,170", "outline_width": "0.1"}
             )
-            root.appendChild(QgsRuleBasedRenderer.Rule(fill, filterExp=condition, label=label))
+            legend.appendChild(QgsRuleBasedRenderer.Rule(fill, filterExp=condition, label=label))
         if hatch and layer.fields().lookupField(hatch.field) >= 0:
             condition = f"{_column(hatch.field)} = {hatch.value} AND {_column(field)} IS NOT NULL"
-            root.appendChild(
+            legend.appendChild(
                 QgsRuleBasedRenderer.Rule(
-                    _hatching(hatch.opacity), filterExp=condition, label=hatch.label
+                    _hatching(hatch.opacity), filterExp=condition, label=str(hatch.label)
                 )
             )
+        root = QgsRuleBasedRenderer.Rule(None)
+        root.appendChild(legend)
         layer.setRenderer(QgsRuleBasedRenderer(root))
+        layer.setCustomProperty(MAPPED, field)
         layer.setCustomProperty(_DRAWN, layer.renderer().dump())
         layer.setMapTipTemplate(_map_tip(layer, field, name_field))
         selection = layer.selectionProperties()

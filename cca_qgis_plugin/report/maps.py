@@ -10,10 +10,11 @@ from markupsafe import Markup
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ..core.classes import Class, colours_of
 from ..core.geometry.shapes import simple_parts
 from ..core.i18n import tr
-from .svg import element, picture, round_step
+from ..figures.charts import round_step
+from ..figures.class_breaks import ValueClass, colours_of
+from .svg import element, picture
 
 _MOST_PANELS = 8
 _SIDE = 1000  # drawing units; whole numbers of them are finer than a printed line
@@ -91,7 +92,9 @@ def _panel(title: str, rows: np.ndarray, polygons: np.ndarray) -> Panel:
     )
 
 
-def draw(panel: Panel, values: np.ndarray, classes: list[Class], label: str, alone: bool) -> Markup:
+def draw(
+    panel: Panel, values: np.ndarray, classes: list[ValueClass], label: str, alone: bool
+) -> Markup:
     """A panel in a square frame or, if it is the only one, in a frame of its own shape."""
     colours = colours_of(values[panel.rows], classes)
     layers = [

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from ..core.evaluation.metrics import RESAMPLES
+from ..core.evaluation.results import Evaluation
 from ..core.i18n import tr
-from ..core.models.catalogue import MODELS, RISK
-from ..core.models.evaluation import Evaluation
-from ..core.models.metrics import RESAMPLES
+from ..core.learners.catalogue import MODELS, RISK
 
 
 def _model(key: str, evaluation: Evaluation) -> str:
@@ -18,7 +18,7 @@ def _model(key: str, evaluation: Evaluation) -> str:
                 "region and spatial effects, and overdispersion"
             )
         ]
-    return f"{model.label} ({', '.join(details)})" if details else model.label
+    return f"{model.label} ({', '.join(details)})" if details else str(model.label)
 
 
 def methods_paragraph(evaluation: Evaluation) -> str:

@@ -8,19 +8,21 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from ..core import figures
-from ..core.classes import CATEGORIES, NO_DATA, diverging_classes, number, sequential_classes
+from ..core.evaluation.results import Evaluation
+from ..core.evaluation.training_set import TrainingSet
+from ..core.evaluation.verdict import findings
 from ..core.i18n import ASSETS, tr
-from ..core.models.catalogue import MODELS, SCHEME_MEANINGS, SCHEMES
-from ..core.models.evaluation import Evaluation
-from ..core.models.study import Study
-from ..core.models.verdict import NOT_CAUSE, findings
-from . import charts, maps
+from ..core.learners.catalogue import MODELS, SCHEME_MEANINGS, SCHEMES
+from ..figures import models
+from ..figures.class_breaks import diverging_classes, number, sequential_classes
+from ..figures.colours import NO_DATA
+from . import maps
 from .methods import methods_paragraph
+from .svg import draw_chart
 
 
 def write_report(
-    evaluation: Evaluation, study: Study, predictions: pd.DataFrame, path: Path
+    evaluation: Evaluation, given: TrainingSet, predictions: pd.DataFrame, path: Path
 ) -> None:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS / "templates"),
@@ -35,7 +37,7 @@ def write_report(
         "scheme_name": SCHEMES.get,
         "model_name": lambda key: MODELS[key].label,
     }
-    panels = maps.make_panels(study.polygons, study.districts.region, study.regions)
+    panels = maps.make_panels(given.polygons, given.districts.region, given.regions)
     page = templates.get_template("report.html").render(
         _=tr,
         e=evaluation,
@@ -45,11 +47,9 @@ def write_report(
         scheme_meanings=SCHEME_MEANINGS,
         panels=panels,
         maps=_maps(panels, predictions, MODELS[evaluation.best].label),
-        charts=charts,
-        figures=figures,
-        curve_colours=dict(zip(figures.CURVES.values(), CATEGORIES)),
-        variables=_variables(study),
-        not_cause=NOT_CAUSE,
+        figures=models,
+        draw_chart=draw_chart,
+        variables=_variables(given),
         methods=methods_paragraph(evaluation),
     )
     path.write_text(page, "utf-8")
@@ -78,8 +78,8 @@ def _maps(panels: list[maps.Panel], predictions: pd.DataFrame, model: str) -> li
     ]
 
 
-def _variables(study: Study) -> pd.DataFrame:
-    sample = study.districts.take(study.scored)
-    values = pd.DataFrame(sample.x, columns=study.predictors)
-    values.insert(0, study.target, sample.y)
+def _variables(given: TrainingSet) -> pd.DataFrame:
+    rows = given.districts.take(given.scored)
+    values = pd.DataFrame(rows.x, columns=given.predictors)
+    values.insert(0, given.target, rows.y)
     return values.agg(["mean", "std", "min", "median", "max"]).T

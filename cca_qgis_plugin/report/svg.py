@@ -1,13 +1,16 @@
-"""A small chart in SVG. The browser draws its text, so every script renders and prints sharply."""
+"""Charts in SVG. The browser draws their text, so every script renders and prints sharply."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from markupsafe import Markup
+from numpy.typing import ArrayLike
 
-Range = tuple[float, float]
+from ..figures.charts import Area, Axis, Chart, Dots, Line, Mark, round_step
+
+_INK = "#222"
 
 
 def element(name: str, content: str | None = None, **attributes: object) -> Markup:
@@ -33,132 +36,84 @@ def picture(width: float, height: float, label: str, parts: Sequence[Markup]) ->
     )
 
 
-def round_step(length: float) -> float:
-    """The largest 1, 2 or 5 times a power of ten that is at most `length`."""
-    power = 10 ** np.floor(np.log10(length))
-    return float(power * max(n for n in (1, 2, 5) if n * power <= length * 1.0001))
-
-
-def _ticks(low: float, high: float) -> np.ndarray:
+def _ticks(axis: Axis) -> list[tuple[float, str]]:
+    if axis.names:
+        return [(row, n if len(n) <= 34 else n[:33] + "…") for row, n in enumerate(axis.names)]
+    low, high = axis.limits
     step = round_step((high - low) / 2.5)
-    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
+    values = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
+    return [(value, f"{value:.8g}") for value in values]
 
 
-class Chart:
-    def __init__(
-        self,
-        title: str,
-        x: Range,
-        y: Range,
-        left: float = 44,
-        width: float = 280,
-        height: float = 240,
-    ) -> None:
-        self._title, self._x, self._y, self._size = title, x, y, (width, height)
-        self._left, self._right, self._top, self._bottom = (
-            left,
-            width - 10,
-            22 if title else 8,
-            height - 36,
-        )
-        self._parts = (
-            [element("text", title, x=(left + self._right) / 2, y=13, class_="title")]
-            if title
-            else []
-        )
+class _Frame:
+    """Where a chart's values lie in its picture."""
 
-    @classmethod
-    def of_rows(cls, title: str, x: Range, names: Sequence[str]) -> Chart:
-        """A row for each name, from the top down."""
-        chart = cls(title, x, (len(names) - 0.5, -0.5), 190, 430, 58 + 21 * len(names))
-        for at, name in zip(chart._py(np.arange(len(names))), names):
-            short = name if len(name) <= 34 else name[:33] + "…"
-            chart._parts.append(element("text", short, x=184, y=at + 4, class_="end"))
-        return chart
+    def __init__(self, chart: Chart, columns: int) -> None:
+        self.width = 860 / columns
+        self.height = 58 + 21 * len(chart.y.names) if chart.y.names else 220
+        self.left = 190 if chart.y.names else 44
+        self.right = self.width - 10
+        self.top = 22 if chart.title else 8
+        self.bottom = self.height - 36
+        self._chart = chart
 
-    def _px(self, x: np.ndarray) -> np.ndarray:
-        return np.interp(x, self._x, (self._left, self._right))
+    def x(self, values: ArrayLike) -> np.ndarray:
+        return np.interp(np.asarray(values, float), self._chart.x.limits, (self.left, self.right))
 
-    def _py(self, y: np.ndarray) -> np.ndarray:
-        share = (np.asarray(y, float) - self._y[0]) / (self._y[1] - self._y[0])
-        return self._bottom + share * (self._top - self._bottom)
+    def y(self, values: ArrayLike) -> np.ndarray:
+        low, high = self._chart.y.limits
+        share = (np.asarray(values, float) - low) / (high - low)
+        return self.bottom + np.clip(share, 0, 1) * (self.top - self.bottom)
 
-    def _points(self, x: np.ndarray, y: np.ndarray) -> list[str]:
-        points = np.column_stack([self._px(x), self._py(y)])
+    def points(self, x: ArrayLike, y: ArrayLike) -> list[str]:
+        points = np.column_stack([self.x(x), self.y(y)])
         return [f"{a:.1f} {b:.1f}" for a, b in points[np.isfinite(points).all(axis=1)].tolist()]
 
-    def x_axis(self, label: str) -> None:
-        for value in _ticks(*self._x):
-            at = float(self._px(value))
-            self._parts.append(
-                element("path", d=f"M{at:.1f} {self._top}V{self._bottom}", class_="grid")
-            )
-            self._parts.append(element("text", f"{value:,.8g}", x=at, y=self._bottom + 14))
-        self._parts.append(
-            element("text", label, x=(self._left + self._right) / 2, y=self._bottom + 30)
-        )
 
-    def y_axis(self, label: str) -> None:
-        for value in _ticks(*self._y):
-            at = float(self._py(value))
-            self._parts.append(
-                element("path", d=f"M{self._left} {at:.1f}H{self._right}", class_="grid")
-            )
-            self._parts.append(
-                element("text", f"{value:.8g}", x=self._left - 4, y=at + 4, class_="end")
-            )
-        self._parts.append(
-            element(
-                "text",
-                label,
-                transform=f"translate(11 {(self._top + self._bottom) / 2}) rotate(-90)",
-            )
-        )
+def _axes(chart: Chart, frame: _Frame) -> Iterator[Markup]:
+    middle = (frame.left + frame.right) / 2
+    yield element("text", chart.title, x=middle, y=13, class_="title")
+    for value, text in _ticks(chart.x):
+        at = float(frame.x(value))
+        yield element("path", d=f"M{at:.1f} {frame.top}V{frame.bottom}", class_="grid")
+        yield element("text", text, x=at, y=frame.bottom + 14)
+    for value, text in _ticks(chart.y):
+        at = float(frame.y(value))
+        yield element("path", d=f"M{frame.left} {at:.1f}H{frame.right:.0f}", class_="grid")
+        yield element("text", text, x=frame.left - 4, y=at + 4, class_="end")
+    yield element("text", chart.x.label, x=middle, y=frame.bottom + 30)
+    turned = f"translate(11 {(frame.top + frame.bottom) / 2}) rotate(-90)"
+    yield element("text", chart.y.label, transform=turned)
 
-    def line(
-        self,
-        x: Sequence[float] | np.ndarray,
-        y: Sequence[float] | np.ndarray,
-        colour: str = "#222",
-        width: float = 1.5,
-        dashed: bool = False,
-    ) -> None:
-        points = self._points(np.asarray(x, float), np.asarray(y, float))
-        if len(points) > 1:
-            dashes = "4 3" if dashed else "none"
-            self._parts.append(
-                element(
-                    "path",
-                    d="M" + "L".join(points),
-                    stroke=colour,
-                    stroke_width=width,
-                    stroke_dasharray=dashes,
-                    fill="none",
-                )
-            )
 
-    def upright(self, x: float, dashed: bool = True) -> None:
-        self.line([x, x], self._y, "#666", 1, dashed)
+def _dots(dots: Dots, points: list[str]) -> Markup:
+    """Round caps on strokes of no length: thousands of dots in one element."""
+    size = (4 if len(points) < 2000 else 2) if dots.districts else 7
+    shared = {"d": "".join(f"M{point}h0" for point in points), "stroke_linecap": "round"}
+    opacity = 0.6 if dots.districts else 1
+    drawn = element(
+        "path", stroke=dots.colour or _INK, stroke_width=size, opacity=opacity, **shared
+    )
+    return drawn + element("path", stroke="#fff", stroke_width=5, **shared) * dots.hollow
 
-    def dots(
-        self, x: np.ndarray, y: np.ndarray, colour: str, size: float = 7, opacity: float = 1
-    ) -> None:
-        """Round caps on strokes of no length: thousands of dots in one element."""
-        path = "".join(f"M{point}h0" for point in self._points(x, y))
-        self._parts.append(
-            element(
-                "path",
-                d=path,
-                stroke=colour,
-                stroke_width=size,
-                stroke_linecap="round",
-                opacity=opacity,
-            )
-        )
 
-    def interval(self, row: float, value: float, low: float, high: float, colour: str) -> None:
-        self.line([low, high], [row, row], colour, 2)
-        self.dots(np.array([value]), np.array([row]), colour)
+def _mark(mark: Mark, frame: _Frame) -> Markup:
+    if not isinstance(mark, (Line, Dots, Area)):
+        return element("text", mark.text, x=frame.right, y=float(frame.y(mark.y)) + 4, class_="end")
+    points = frame.points(mark.x, mark.y)
+    if isinstance(mark, Dots):
+        return _dots(mark, points)
+    path, colour = "M" + "L".join(points) if points else "", mark.colour or _INK
+    if isinstance(mark, Area):
+        return element("path", d=path, fill=colour, fill_opacity=str(mark.opacity))
+    dashes = "4 3" if mark.dashed else "none"
+    return element(
+        "path", d=path, stroke=colour, stroke_width=mark.width, stroke_dasharray=dashes, fill="none"
+    )
 
-    def svg(self) -> Markup:
-        return picture(*self._size, self._title, self._parts)
+
+def draw_chart(chart: Chart, columns: int) -> Markup:
+    """A chart whose text has the page's size when `columns` of them stand side by side."""
+    frame = _Frame(chart, columns)
+    parts = [*_axes(chart, frame), *(_mark(mark, frame) for mark in chart.marks)]
+    return picture(frame.width, frame.height, chart.title or chart.x.label, parts)

@@ -1,4 +1,5 @@
 import numpy as np
+import processing
 import pytest
 from osgeo import gdal
 from qgis.core import QgsCoordinateReferenceSystem, QgsProcessingException, QgsRenderContext
@@ -28,16 +29,20 @@ def water(districts, log=None, **parameters):
     return run("waterdistance", log, INPUT=districts, WATER=[well], **parameters)["OUTPUT"]
 
 
+def save(layer, path):
+    return processing.run("native:savefeatures", {"INPUT": layer, "OUTPUT": str(path)})["OUTPUT"]
+
+
 def close(actual, expected, rtol=1e-6, atol=1e-9):
     np.testing.assert_allclose(np.asarray(actual, float), np.asarray(expected, float), rtol, atol)
 
 
-def write_raster(path, values, placing=(100, 0.1, 0, 16, 0, -0.1), crs="EPSG:4326"):
+def write_raster(path, values, geotransform=(100, 0.1, 0, 16, 0, -0.1), crs="EPSG:4326"):
     """Returns the open dataset, so that a test can add a mask or a scale."""
     dataset = gdal.GetDriverByName("GTiff").Create(
         str(path), *values.shape[::-1], 1, gdal.GDT_Float32
     )
-    dataset.SetGeoTransform(placing)
+    dataset.SetGeoTransform(geotransform)
     if crs:
         dataset.SetProjection(QgsCoordinateReferenceSystem(crs).toWkt())
     dataset.GetRasterBand(1).WriteArray(values)
@@ -51,7 +56,8 @@ def forms_parameters(data, cases="cases.csv", population="population.csv"):
 
 
 def legend(layer):
-    return [rule.label() for rule in layer.renderer().rootRule().children()]
+    (heading,) = layer.renderer().rootRule().children()
+    return [rule.label() for rule in heading.children()]
 
 
 def drawn_colours(layer):

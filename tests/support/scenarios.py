@@ -90,7 +90,7 @@ def click_selects_the_district():
     dialog.tabs.setCurrentIndex(1)
     yield 500
     page, highest = dialog.tabs.currentWidget(), dialog.evaluation.observed.argmax()
-    where = desktop.point_in(page.views["rf"], highest)
+    where = desktop.point_in(page.canvas.views[1], highest)
     QTest.mouseClick(page.canvas.viewport(), Qt.MouseButton.LeftButton, pos=where)
     yield 100
     (chosen,) = layer.selectedFeatures()

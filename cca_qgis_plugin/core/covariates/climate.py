@@ -8,8 +8,8 @@ from scipy.spatial import KDTree
 
 from ..errors import MAX_KRIGING_STATIONS, MAX_STATIONS, InputError, check_limit
 from ..feedback import Feedback
+from ..geometry.area_means import Points, area_means
 from ..geometry.ground import arc_km, to_xyz
-from ..geometry.sampling import Samples, area_means
 from ..i18n import tr
 from .interpolation import InverseDistance, Kriging, Nearest, Surface, fit_variogram
 from .stations import RAIN, Readings
@@ -126,8 +126,8 @@ def climate_means(
 ) -> pd.DataFrame:
     surfaces = {name: _surface(name, v, method, power, feedback) for name, v in variables.items()}
 
-    def values(samples: Samples) -> np.ndarray:
-        points = to_xyz(samples.lonlat)
+    def values(spread: Points) -> np.ndarray:
+        points = to_xyz(spread.lonlat)
         columns = []
         for name, surface in surfaces.items():
             feedback.check()

@@ -12,8 +12,8 @@ from scipy.spatial import KDTree
 from ..arrays import divide, expand, scatter
 from ..errors import InputError
 from ..feedback import Feedback, in_threads
+from ..geometry.area_means import Points, area_means
 from ..geometry.ground import arc_km, centroids, to_xyz
-from ..geometry.sampling import Samples, area_means
 from ..geometry.shapes import is_polygon, simple_parts
 from ..i18n import tr
 
@@ -116,8 +116,8 @@ def water_distances(polygons: np.ndarray, water: Water, feedback: Feedback) -> p
             )
         )
 
-    def surface(samples: Samples) -> np.ndarray:
-        return water.distance_km(samples.lonlat, samples.owner, slack_km=0.02)[:, None]
+    def surface(spread: Points) -> np.ndarray:
+        return water.distance_km(spread.lonlat, spread.owner, slack_km=0.02)[:, None]
 
     mean = area_means(polygons, surface, _SAMPLES, feedback)[:, 0]
     return pd.DataFrame({"water_km": mean, "water_ctr": scatter(from_centre, present)})

@@ -26,7 +26,7 @@ class Grid(Protocol):
     name: str
     width: int
     height: int
-    placing: np.ndarray  # times (1, column, row) gives x and y
+    geotransform: np.ndarray  # times (1, column, row) gives x and y
     strip_height: int
     scale: float
     offset: float
@@ -52,7 +52,7 @@ class _Totals:
 
 def zonal_statistics(polygons: np.ndarray, grid: Grid, feedback: Feedback) -> pd.DataFrame:
     """mean, sd, min, max and cover for polygons in the grid's CRS."""
-    area = shapely.area(polygons) / abs(np.linalg.det(grid.placing[:, 1:]))
+    area = shapely.area(polygons) / abs(np.linalg.det(grid.geotransform[:, 1:]))
     edges = _edges_on(grid, polygons)
     top = np.minimum(edges.start[:, 1], edges.end[:, 1])
     bottom = np.maximum(edges.start[:, 1], edges.end[:, 1])
@@ -81,7 +81,7 @@ def zonal_statistics(polygons: np.ndarray, grid: Grid, feedback: Feedback) -> pd
 
 def _edges_on(grid: Grid, polygons: np.ndarray) -> Edges:
     """The edges of the polygons' parts that lie on the grid, in columns and rows."""
-    origin, axes = grid.placing[:, 0], grid.placing[:, 1:]
+    origin, axes = grid.geotransform[:, 0], grid.geotransform[:, 1:]
     corners = np.array([(0, 0), (grid.width, 0), (grid.width, grid.height), (0, grid.height)])
     frame = shapely.Polygon(corners @ axes.T + origin)
     shapely.prepare(frame)

@@ -1,1 +1,1 @@
-"""From case records and populations to standardised rates."""
+"""Standardised rates and their limits: functions of the cube."""

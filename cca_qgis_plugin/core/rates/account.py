@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ..feedback import Feedback
 from ..i18n import tr
-from .cases import Cases
-from .period import Period
-from .standardise import Rates
+from ..registry.cases import Cases
+from ..registry.period import Period
+from .incidence import Rates
 from .standards import Standard
 
 

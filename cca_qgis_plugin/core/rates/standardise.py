@@ -2,49 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import divide
-from ..errors import InputError
 from ..i18n import tr
+from ..registry.bands import BAND_YEARS, BANDS, collapse
+from ..registry.cube import Cube
 from ..tables.sex import FEMALE, MALE, UNKNOWN
-from .bands import collapse
-from .cases import Cases
 from .intervals import gamma_limits, poisson_limits
-from .population import Population
-from .standards import BAND_YEARS, BANDS, Standard
+from .standards import Standard
 
 PER = 100_000
 FEWEST_STABLE = 16
 
 _AGES = np.arange(BANDS) * BAND_YEARS
-
-
-@dataclass(frozen=True)
-class Strata:
-    """Cases and person-years of some areas, by sex and the standard's bands."""
-
-    cases: np.ndarray  # area, sex, band, with a last band for unknown age
-    person_years: np.ndarray  # area, sex, band; all 0 where the population is not known whole
-    starts: np.ndarray
-
-    def grouped(self, group: np.ndarray, count: int) -> Strata:
-        """Totals over groups of areas. Areas without a population stay out."""
-        peopled = self.person_years.any(axis=(1, 2)) & (group >= 0)
-
-        def total(values: np.ndarray) -> np.ndarray:
-            sums = np.zeros((count, *values.shape[1:]))
-            np.add.at(sums, group[peopled], values[peopled])
-            return sums
-
-        return Strata(total(self.cases), total(self.person_years), total(~self.starts) == 0)
-
-    def overall(self) -> Strata:
-        return self.grouped(np.zeros(len(self.cases), int), 1)
 
 
 class _AgeSpecific(NamedTuple):
@@ -80,10 +54,11 @@ def _direct(rates: _AgeSpecific, standard: np.ndarray, starts: np.ndarray) -> di
     return {"": rate, "_lo": low, "_hi": high, "_se": np.sqrt(variance)}
 
 
-def _pooled(strata: Strata, standard: np.ndarray) -> dict[str, np.ndarray]:
-    starts = strata.starts
-    rates = _age_specific(strata.cases.sum(axis=1), strata.person_years.sum(axis=1), starts)
-    cases, people = strata.cases.sum(axis=(1, 2)), strata.person_years.sum(axis=(1, 2))
+def _pooled(cube: Cube, standard: np.ndarray) -> dict[str, np.ndarray]:
+    starts = cube.starts
+    by_age = [counts.sum(axis=(1, 2)) for counts in (cube.cases, cube.person_years)]
+    rates = _age_specific(by_age[0], by_age[1], starts)
+    cases, people = (counts.sum(axis=1) for counts in by_age)
     truncated = _direct(rates, standard * ((_AGES >= 35) & (_AGES < 65)), starts)[""]
     cumulative = (_weights(rates, BAND_YEARS * (_AGES < 75), starts) * rates.cases).sum(axis=1)
     # IARC's Rcan applies the unknown-age factor to the risk, after the exponential.
@@ -99,28 +74,34 @@ def _pooled(strata: Strata, standard: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def _expected(strata: Strata) -> np.ndarray:
-    """Cases that each area would have at the study's own rates, scaled to the study's total."""
-    whole = strata.overall()
-    cases, people = collapse(whole.cases[..., :BANDS], whole.starts)[0], strata.person_years
-    people = collapse(people, np.broadcast_to(whole.starts, strata.starts.shape))
-    if people[:, UNKNOWN].any() or not cases[:UNKNOWN].any():
-        cases, people = cases.sum(axis=0, keepdims=True), people.sum(axis=1, keepdims=True)
+def cases_per_person_year(cube: Cube) -> np.ndarray:
+    """The study's own rates by sex and band, scaled so that they give all of its cases."""
+    whole = cube.overall().in_periods()
+    known, people = whole.cases[..., :BANDS], whole.person_years
+    cases, people = (collapse(counts, whole.starts)[0, 0] for counts in (known, people))
+    if people[UNKNOWN].any() or not cases[:UNKNOWN].any():
+        rates = np.tile(divide(cases.sum(axis=0), people.sum(axis=0), 0), (3, 1))
     else:  # cases of unknown sex take the rate of both sexes at their age
-        cases = cases + cases[UNKNOWN] * divide(people.sum(axis=0), people.sum(axis=(0, 1)), 0)
-    expected = (people * divide(cases, people.sum(axis=0), 0)).sum(axis=(1, 2))
-    expected *= divide(whole.cases.sum(), expected.sum())
-    return np.where(people.any(axis=(1, 2)), expected, np.nan)
+        rates = divide(cases, people, 0) + divide(cases[UNKNOWN], people.sum(axis=0), 0)
+    merged_into = np.maximum.accumulate(np.arange(BANDS) * whole.starts[0])
+    return rates[:, merged_into] * divide(whole.cases.sum(), (rates * people).sum())
 
 
-def _by_sex(strata: Strata, standard: np.ndarray, has_people: bool) -> dict[str, np.ndarray]:
+def expected_cases(cube: Cube, rates: np.ndarray) -> np.ndarray:
+    """By area and year, at `rates` by sex and band; NaN where there is nobody."""
+    expected = np.einsum("aysb,sb->ay", cube.person_years, rates)
+    return np.where(cube.peopled[:, None], expected, np.nan)
+
+
+def _by_sex(cube: Cube, standard: np.ndarray) -> dict[str, np.ndarray]:
     """Rates for each sex, where both tables tell the sexes apart; `note` says why one is NULL."""
-    has_cases = strata.cases[:, :UNKNOWN].any()
-    fields = {"note": np.full(len(strata.cases), "", object)}
+    cases, people = cube.cases.sum(axis=1), cube.person_years.sum(axis=1)
+    has_cases, has_people = cases[:, :UNKNOWN].any(), people[:, :UNKNOWN].any()
+    fields = {"note": np.full(len(cube), "", object)}
     for sex, key, label in ((MALE, "m", tr("males")), (FEMALE, "f", tr("females"))):
-        rates = _age_specific(strata.cases[:, sex], strata.person_years[:, sex], strata.starts)
-        direct = _direct(rates, standard, strata.starts)
-        fields[f"cases_{key}"] = np.where(has_cases, strata.cases[:, sex].sum(axis=1), np.nan)
+        rates = _age_specific(cases[:, sex], people[:, sex], cube.starts)
+        direct = _direct(rates, standard, cube.starts)
+        fields[f"cases_{key}"] = np.where(has_cases, cases[:, sex].sum(axis=1), np.nan)
         for part in ("", "_lo", "_hi"):
             fields[f"asr_{key}{part}"] = np.where(has_cases, direct[part], np.nan)
         if has_cases and has_people:
@@ -130,11 +111,14 @@ def _by_sex(strata: Strata, standard: np.ndarray, has_people: bool) -> dict[str,
     return fields
 
 
-def _table(
-    strata: Strata, pooled: Strata, expected: np.ndarray, standard: Standard, by_sex: bool
-) -> pd.DataFrame:
-    weights = np.array(standard.weights, float)
-    fields, sexes = _pooled(pooled, weights), _by_sex(strata, weights, by_sex)
+def rate_table(cube: Cube, whole: Cube, rates: np.ndarray, standard: Standard) -> pd.DataFrame:
+    """The rate fields of each area, over all years.
+
+    `whole` is the cube without the people of areas that lack a sex, which have rates by sex
+    alone. Expected cases are at `rates`.
+    """
+    weights, expected = np.array(standard.weights, float), expected_cases(whole, rates).sum(axis=1)
+    fields, sexes = _pooled(whole, weights), _by_sex(cube, weights)
     note = np.where(fields["rate_note"] == "", sexes.pop("note"), fields.pop("rate_note"))
     late = {name: fields.pop(name) for name in ("asr_3564", "cum_risk")}
     cases = fields["cases"]
@@ -154,53 +138,3 @@ def _table(
     return table.astype(
         {"cases": "Int64", "cases_m": "Int64", "cases_f": "Int64", "unstable": "Int64"}
     )
-
-
-def _refuse_unmatched_sex(cases: Cases, population: Population) -> None:
-    """Cases of both sexes over the population of one would double the pooled rate."""
-    for sex, label in ((MALE, tr("males")), (FEMALE, tr("females"))):
-        if (
-            population.by_sex
-            and cases.counts[:, sex].any()
-            and not population.person_years[:, sex].any()
-        ):
-            raise InputError(
-                tr(
-                    "The cases include {sex}, but the population has none. Add them to it, or "
-                    "filter the cases to the other sex.",
-                    sex=label,
-                )
-            )
-
-
-@dataclass(frozen=True)
-class Rates:
-    districts: pd.DataFrame
-    summary: pd.DataFrame  # a row for each region, and a last one for all
-
-
-def standardise(
-    cases: Cases, population: Population, standard: Standard, region: pd.Series | None
-) -> Rates:
-    _refuse_unmatched_sex(cases, population)
-    strata = Strata(cases.counts, population.person_years, population.starts & cases.starts)
-    whole = Strata(
-        strata.cases, strata.person_years * ~population.lacks_a_sex[:, None, None], strata.starts
-    )
-    expected = _expected(whole)
-    districts = _table(strata, whole, expected, standard, population.by_sex)
-    districts.loc[population.lacks_a_sex, "rate_note"] = tr("population given for one sex only")
-
-    groupings = [(np.zeros(len(districts), int), [None])]
-    if region is not None:
-        group, names = pd.factorize(region, sort=True)
-        groupings.insert(0, (group, list(names)))
-    summaries = []
-    for group, names in groupings:
-        totals = whole.grouped(group, len(names))
-        total_expected = np.bincount(group + 1, np.nan_to_num(expected), len(names) + 1)[1:]
-        summary = _table(totals, totals, total_expected, standard, population.by_sex)
-        summary.insert(0, "region", pd.Series(names, dtype=object))
-        summary.insert(1, "districts", np.bincount(group + 1, minlength=len(names) + 1)[1:])
-        summaries.append(summary)
-    return Rates(districts, pd.concat(summaries, ignore_index=True))

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from scipy.ndimage import distance_transform_edt
 
-from ..geometry.clusters import kmeans
+from ..geometry.kmeans import kmeans
 
 EPSG = 32647
 WEST, SOUTH, SIDE, CELL = 400_000, 1_500_000, 320_000, 400

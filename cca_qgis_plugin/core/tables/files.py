@@ -14,7 +14,7 @@ from charset_normalizer import from_bytes
 from ..errors import MAX_ROWS, InputError, check_limit
 from ..feedback import Feedback
 from ..i18n import tr
-from .headers import Header, Request, column_places, find_header
+from .headers import Header, Request, column_positions, find_header
 from .table import Table, as_text, distinct, tidy
 
 HEAD_ROWS = 60
@@ -47,12 +47,12 @@ def read_text(data: bytes, request: Request, feedback: Feedback) -> Table:
         headers = {d: find_header(head, request) for d, head in heads.items()}
         delimiter = max(headers, key=lambda d: (headers[d].matches, d != " ", headers[d].rank))
         header = headers[delimiter]
-        places = column_places(header, request)
+        positions = column_positions(header, request)
         # One spare column shows a row that a stray delimiter has shifted.
         width = max(map(len, heads[delimiter]), default=0) + 1
         # Of a column that nobody asked for, only whether each cell is empty matters.
         types = {**dict.fromkeys(range(width), "S1"), 0: _START_OF_NOTE}
-        types |= dict.fromkeys(places.values(), "category")
+        types |= dict.fromkeys(positions.values(), "category")
         grid = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=delimiter,
@@ -135,13 +135,13 @@ def _has_value(cells: pd.Series) -> np.ndarray:
 
 
 def _body(grid: pd.DataFrame, header: Header, request: Request, feedback: Feedback) -> Table:
-    places = column_places(header, request)
-    if not places:
+    positions = column_positions(header, request)
+    if not positions:
         raise unreadable(request, tr("it is empty"))
     has_value = np.array([_has_value(grid[i]) for i in grid.columns])
     counts = has_value.sum(axis=0, dtype=np.int32)
     keep = (counts > 0) & (np.arange(len(grid)) > header.row)
-    keep &= ~_repeated_headers(grid, header, places)
+    keep &= ~_repeated_headers(grid, header, positions)
     notes = _notes(grid[0], counts, keep, header)
     if notes:
         keep[notes] = False
@@ -158,15 +158,18 @@ def _body(grid: pd.DataFrame, header: Header, request: Request, feedback: Feedba
                 row=too_long.argmax() + 1,
             )
         )
-    frame = pd.DataFrame({name: grid[place] for name, place in places.items()})
+    frame = pd.DataFrame({name: grid[position] for name, position in positions.items()})
     return Table(request.table, frame[keep], encoding=request.encoding)
 
 
-def _repeated_headers(grid: pd.DataFrame, header: Header, places: dict[str, int]) -> np.ndarray:
+def _repeated_headers(grid: pd.DataFrame, header: Header, positions: dict[str, int]) -> np.ndarray:
     """Rows that repeat the header, as where files were joined end to end."""
     if header.row < 0 or not header.matches:
         return np.zeros(len(grid), bool)
-    same = [(grid[place] == grid[place].iloc[header.row]).to_numpy() for place in places.values()]
+    same = [
+        (grid[position] == grid[position].iloc[header.row]).to_numpy()
+        for position in positions.values()
+    ]
     return np.logical_and.reduce(same)
 
 

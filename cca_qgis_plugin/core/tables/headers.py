@@ -52,12 +52,12 @@ def find_header(head: list[list[str]], request: Request) -> Header:
     return widest
 
 
-def column_places(header: Header, request: Request) -> dict[str, int]:
+def column_positions(header: Header, request: Request) -> dict[str, int]:
     """The position of each column to keep, by the name that it was asked for."""
-    places = {}
+    positions = {}
     for name in request.names:
-        place = find_name(name, header.names)
-        if place is not None and header.names.count(header.names[place]) > 1:
+        position = find_name(name, header.names)
+        if position is not None and header.names.count(header.names[position]) > 1:
             raise InputError(
                 tr(
                     "'{table}' has two columns named '{name}'. Rename one of them.",
@@ -65,17 +65,17 @@ def column_places(header: Header, request: Request) -> dict[str, int]:
                     name=name,
                 )
             )
-        if place is None and _same_columns(fields := request.layer_fields(), header.names):
-            place = find_name(name, fields)
-        if place is None or place >= len(header.names):
+        if position is None and _same_columns(fields := request.layer_fields(), header.names):
+            position = find_name(name, fields)
+        if position is None or position >= len(header.names):
             # Without a match the row may be a patient's, so its cells are not listed.
             error = missing_field(request.table, name, header.names if header.matches else None)
             raise with_encoding(error, request.encoding, name + "".join(header.names))
-        places[name] = place
-    for place, name in enumerate(header.names if request.others else []):
-        if name and place not in places.values():
-            places[name if name not in places else f"{name}_{place + 1}"] = place
-    return places
+        positions[name] = position
+    for position, name in enumerate(header.names if request.others else []):
+        if name and position not in positions.values():
+            positions[name if name not in positions else f"{name}_{position + 1}"] = position
+    return positions
 
 
 def _same_columns(fields: Sequence[str], names: list[str]) -> bool:

@@ -27,7 +27,7 @@ from ...core.tables.numbers import read_numbers
 from ...core.tables.table import Table, as_text, find_name
 from ..features import Features
 from ..projection import WGS84, checked, reproject, require_crs
-from .sources import Source, field_place, plain, shapes_of
+from .sources import Source, field_position, plain, shapes_of
 
 
 class Districts:
@@ -116,12 +116,12 @@ class Districts:
         return bool(name) and find_name(name, self.fields.names()) is not None
 
     def alias(self, name: str) -> str:
-        return self.fields.at(field_place(self.fields, name, self.name)).displayName()
+        return self.fields.at(field_position(self.fields, name, self.name)).displayName()
 
     def table(self, name: str) -> Table:
-        place = field_place(self.fields, name, self.name)
-        cells = np.array([plain(row[place]) for row in self.features.rows], object)
-        if self.fields.at(place).type() == QMetaType.Type.Double:
+        position = field_position(self.fields, name, self.name)
+        cells = np.array([plain(row[position]) for row in self.features.rows], object)
+        if self.fields.at(position).type() == QMetaType.Type.Double:
             cells = cells.astype(float)
         return Table(self.name, pd.DataFrame({name: cells}, pd.RangeIndex(1, len(self) + 1)))
 

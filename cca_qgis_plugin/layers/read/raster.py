@@ -45,17 +45,17 @@ class RasterBand:
             band = dataset.GetRasterBand(number)
             self.width, self.height = dataset.RasterXSize, dataset.RasterYSize
             self.scale, self.offset = band.GetScale() or 1.0, band.GetOffset() or 0.0
-            placing = dataset.GetGeoTransform(can_return_null=True)
+            geotransform = dataset.GetGeoTransform(can_return_null=True)
             block = band.GetBlockSize()[1]
             # Whole blocks, so that no block is decompressed twice.
             self.strip_height = -(-_ROWS // block) * block if block <= 4 * _ROWS else _ROWS
             self._masked = not band.GetMaskFlags() & (gdal.GMF_ALL_VALID | gdal.GMF_NODATA)
             declared = [] if band.GetNoDataValue() is None else [band.GetNoDataValue()]
-        if placing is None:
+        if geotransform is None:
             raise InputError(
                 tr("'{layer}' is not georeferenced. Warp it to a CRS first.", layer=self.name)
             )
-        self.placing = np.reshape(placing, (2, 3))
+        self.geotransform = np.reshape(geotransform, (2, 3))
         self._nodata = [(value, value) for value in {*declared, *_USUAL_NODATA}]
         self._nodata += [(r.min(), r.max()) for r in layer.dataProvider().userNoDataValues(number)]
 
@@ -83,7 +83,7 @@ class RasterBand:
         """Move polygons in this CRS by whole turns, since a grid may run from 0 to 360."""
         if not self.crs.isGeographic():
             return polygons
-        middle = (self.placing @ (1, self.width / 2, self.height / 2))[0]
+        middle = (self.geotransform @ (1, self.width / 2, self.height / 2))[0]
         turns = np.round((middle - shapely.bounds(polygons)[:, [0, 2]].mean(axis=1)) / 360)
         aligned = polygons.copy()
         for place in np.flatnonzero(np.abs(turns) > 0):

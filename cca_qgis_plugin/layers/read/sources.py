@@ -62,25 +62,25 @@ class Source:
             feedback.check()
             yield batch
 
-    def cells(self, places: Sequence[int], feedback: Feedback) -> pd.DataFrame:
-        """Fields by their place and feature id. Each distinct value is held once, so that
+    def cells(self, positions: Sequence[int], feedback: Feedback) -> pd.DataFrame:
+        """Fields by their position and feature id. Each distinct value is held once, so that
         millions of rows stay small."""
         check_limit(self.count, MAX_ROWS, self.name, tr("rows"))
         request = QgsFeatureRequest().setFlags(Qgis.FeatureRequestFlag.NoGeometry)
-        request.setSubsetOfAttributes(list(places))
-        distinct: dict[int, dict[Any, int]] = {place: {} for place in places}
+        request.setSubsetOfAttributes(list(positions))
+        distinct: dict[int, dict[Any, int]] = {position: {} for position in positions}
         blocks = [np.empty((len(distinct) + 1, 0), np.int64)]
         for batch in self.batches(request, feedback):
             rows = [feature.attributes() for feature in batch]
             codes = [
-                [seen.setdefault(plain(row[place]), len(seen)) for row in rows]
-                for place, seen in distinct.items()
+                [seen.setdefault(plain(row[position]), len(seen)) for row in rows]
+                for position, seen in distinct.items()
             ]
             blocks.append(np.array([[feature.id() for feature in batch], *codes]))
         ids, *columns = np.hstack(blocks)
         cells = {
-            place: np.array(list(seen), object)[codes]
-            for (place, seen), codes in zip(distinct.items(), columns)
+            position: np.array(list(seen), object)[codes]
+            for (position, seen), codes in zip(distinct.items(), columns)
         }
         frame = pd.DataFrame(cells, ids, dtype=object)
         return frame if self.ids is None else frame.sort_index()
@@ -97,11 +97,11 @@ def plain(value: Any) -> Any:
     return None if isinstance(value, QVariant) else str(value)
 
 
-def field_place(fields: QgsFields, name: str, layer: str) -> int:
-    place = find_name(name, fields.names())
-    if place is None:
+def field_position(fields: QgsFields, name: str, layer: str) -> int:
+    position = find_name(name, fields.names())
+    if position is None:
         raise missing_field(layer, name, fields.names())
-    return place
+    return position
 
 
 @cache
@@ -124,9 +124,9 @@ def shapes_of(geometries: Sequence[QgsGeometry]) -> np.ndarray:
     wkb = np.array([_flat_wkb(geometry) for geometry in geometries], object)
     shapes = shapely.from_wkb(wkb, on_invalid="ignore")
     # GEOS rejects an unclosed ring or a line of one point, which QGIS can mend.
-    for place in np.flatnonzero(shapely.is_missing(shapes) & wkb.astype(bool)).tolist():
-        shapes[place] = shapely.from_wkb(
-            _flat_wkb(geometries[place].makeValid()), on_invalid="ignore"
+    for position in np.flatnonzero(shapely.is_missing(shapes) & wkb.astype(bool)).tolist():
+        shapes[position] = shapely.from_wkb(
+            _flat_wkb(geometries[position].makeValid()), on_invalid="ignore"
         )
     return shapes
 

@@ -25,7 +25,7 @@ from ...core.tables.numbers import read_numbers
 from ...core.tables.table import Table
 from ..projection import WGS84, points_to_lonlat
 from .formats import is_table_file
-from .sources import Source, field_place, shapes_of
+from .sources import Source, field_position, shapes_of
 from .table_files import is_workbook, read_file
 
 
@@ -112,12 +112,16 @@ class TableLayer:
     def _features(self, names: Sequence[str], others: bool, feedback: Feedback) -> Table:
         """The layer's own rows, by feature id."""
         fields = self.source.fields
-        places = {name: field_place(fields, name, self.name) for name in names}
+        positions = {name: field_position(fields, name, self.name) for name in names}
         if self._file is None:
-            taken = (*places.values(), *self.source.keys)
-            places |= {n: at for at, n in enumerate(fields.names()) if others and at not in taken}
-            cells = self.source.cells(list(places.values()), feedback)
-            return Table(self.name, cells[list(places.values())].set_axis(list(places), axis=1))
+            taken = (*positions.values(), *self.source.keys)
+            positions |= {
+                n: at for at, n in enumerate(fields.names()) if others and at not in taken
+            }
+            cells = self.source.cells(list(positions.values()), feedback)
+            return Table(
+                self.name, cells[list(positions.values())].set_axis(list(positions), axis=1)
+            )
         cells = self.source.cells(range(len(fields)), feedback)
         if not is_workbook(self._file.path):
             cells.update(self._as_saved(self._file, feedback))
@@ -135,9 +139,9 @@ class TableLayer:
         layer.setProviderEncoding(codec)
         fields = self.source.fields
         origins = {
-            place: fields.fieldOriginIndex(place)
-            for place in range(len(fields))
-            if fields.fieldOrigin(place) == Qgis.FieldOrigin.Provider
+            position: fields.fieldOriginIndex(position)
+            for position in range(len(fields))
+            if fields.fieldOrigin(position) == Qgis.FieldOrigin.Provider
         }
         cells = Source(layer, self.source.transforms).cells(list(origins.values()), feedback)
         cells.columns = list(origins)

@@ -9,19 +9,19 @@ import pandas as pd
 
 from ...core.errors import MAX_PREDICTORS, MAX_REGIONS, check_limit
 from ...core.i18n import tr
-from ...core.models.data import Sample, places_of, region_names
+from ...core.rows import TrainingRows, places_of, region_names
 from ...core.tables.numbers import parse_numbers
 from .districts import Districts
 
 
-def read_sample(
+def read_training_rows(
     districts: Districts,
     target: str,
     predictors: Sequence[str],
     region: str,
     cases: str,
     expected: str,
-) -> tuple[Sample, list[str]]:
+) -> tuple[TrainingRows, list[str]]:
     """Every district, and the names of the regions. An empty field name gives NaN."""
     check_limit(len(predictors), MAX_PREDICTORS, districts.name, tr("predictors"))
     names: list[str] = []
@@ -30,7 +30,7 @@ def read_sample(
         numbers, found = pd.factorize(region_names(districts.texts(region)), sort=True)
         names = list(found)
         check_limit(len(names), MAX_REGIONS, districts.name, tr("regions"))
-    sample = Sample(
+    training = TrainingRows(
         districts.matrix(predictors),
         places_of(districts.centres),
         numbers,
@@ -38,7 +38,7 @@ def read_sample(
         _counts(districts, cases),
         _counts(districts, expected),
     )
-    return sample, names
+    return training, names
 
 
 def _counts(districts: Districts, name: str) -> np.ndarray:

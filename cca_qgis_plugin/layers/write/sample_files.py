@@ -23,7 +23,7 @@ from ...core.feedback import Feedback
 from ...core.fields import Field
 from ...core.i18n import tr
 from ...core.sample.landscape import CELL, EPSG, SIDE, SOUTH, WEST
-from ...core.sample.study import FIRST_YEAR, LAST_YEAR, SyntheticStudy
+from ...core.sample.synthetic import FIRST_YEAR, LAST_YEAR, SyntheticStudy
 from ..features import Features
 from ..locations import Location
 from .layer_files import write_into_database

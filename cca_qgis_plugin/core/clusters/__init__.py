@@ -1,0 +1,1 @@
+"""Neighbours, and tests of clustering."""

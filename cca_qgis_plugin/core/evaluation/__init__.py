@@ -1,0 +1,1 @@
+"""How far a model can be trusted: schemes, scores, intervals, explanation and verdict."""

@@ -1,0 +1,90 @@
+"""The districts that a training run is given, and the checks they must pass."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from ..i18n import tr
+from ..learners.catalogue import Options
+from ..rows import TrainingRows
+from .schemes import FEWEST_TO_FIT
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Every district of the layer; NaN marks what is not known."""
+
+    layer: str
+    target: str
+    predictors: list[str]
+    labels: dict[str, str]
+    region_field: str
+    regions: list[str]
+    size_field: str
+    districts: TrainingRows
+    names: np.ndarray
+    polygons: np.ndarray
+    centres: np.ndarray
+    size: np.ndarray
+    standard_error: np.ndarray
+    notes: str
+
+    @property
+    def predictable(self) -> np.ndarray:
+        return np.isfinite(self.districts.x).all(axis=1)
+
+    @property
+    def scored(self) -> np.ndarray:
+        return self.predictable & np.isfinite(self.districts.y)
+
+    def check(self, options: Options) -> None:
+        if self.target in self.predictors:
+            raise InputError(
+                tr(
+                    "'{target}' is both the target and a predictor. Remove it from the predictors.",
+                    target=self.target,
+                )
+            )
+        fewest, observed = max(2 * FEWEST_TO_FIT, 2 * options.folds), self.districts.y[self.scored]
+        if len(observed) < fewest:
+            message = tr(
+                "'{layer}' has too few districts to train on: {count} have the target and every "
+                "predictor, and {fewest} are needed. Add districts, or drop a field with NULLs.",
+                layer=self.layer,
+                count=len(observed),
+                fewest=fewest,
+            )
+            raise InputError(" ".join([message, *self.left_out()]))
+        if not np.ptp(observed):
+            raise InputError(
+                tr(
+                    "'{target}' in '{layer}' is constant, so there is nothing to predict. Choose "
+                    "another target.",
+                    target=self.target,
+                    layer=self.layer,
+                )
+            )
+
+    def left_out(self) -> list[str]:
+        """Which districts are not scored, and why."""
+        notes = [
+            tr(
+                "Districts without '{field}', neither scored nor predicted: {count}.",
+                field=field,
+                count=count,
+            )
+            for field, count in zip(self.predictors, np.isnan(self.districts.x).sum(axis=0))
+            if count
+        ]
+        if count := (self.predictable & ~self.scored).sum():
+            notes.append(
+                tr(
+                    "Districts without '{field}', predicted but not scored: {count}.",
+                    field=self.target,
+                    count=count,
+                )
+            )
+        return notes

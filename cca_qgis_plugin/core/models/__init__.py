@@ -1,1 +1,0 @@
-"""Learners, their validation, and the model file."""

@@ -1,0 +1,141 @@
+"""Person-years by district, year, sex and age band."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..feedback import Feedback
+from ..i18n import tr
+from ..tables.codes import AreaCodes
+from ..tables.sex import FEMALE, MALE, UNKNOWN
+from .bands import BANDS, BandProblem, spans_of, standard_band, starts_of
+from .period import Period
+from .population_rows import PopulationRows
+
+
+@dataclass(frozen=True)
+class Population:
+    person_years: np.ndarray  # district, year, sex (male, female, not split), band
+    starts: np.ndarray  # district, band: see bands.py
+    lacks_a_sex: np.ndarray  # the table has both sexes, and this district only one
+    period: Period  # narrowed to the table's years, where those are person-years
+
+
+def person_years(
+    rows: PopulationRows, codes: AreaCodes, period: Period, feedback: Feedback
+) -> Population:
+    """Each district's person-years in each year of the period."""
+    frame, count = rows.frame, len(codes)
+    district, sex = frame["district"].to_numpy(), np.minimum(frame["sex"].to_numpy(), UNKNOWN)
+    year, years = pd.factorize(frame["year"].to_numpy(), sort=True)
+    shape = (count, 3, len(years))
+    census = np.ravel_multi_index((district, sex, year), shape)
+    given = np.bincount(census, minlength=np.prod(shape)).reshape(shape) > 0
+    period = period.covered_by(years, rows.ages.table.name, feedback)
+
+    first_ages = np.array([first for first, _ in spans_of(rows.bands)])
+    band = standard_band(first_ages)[frame["band"].to_numpy()]
+    by_band = np.bincount(census * BANDS + band, frame["count"], given.size * BANDS)
+    by_band = by_band.reshape(*shape, BANDS)
+    yearly = _in_each_year(by_band, given, years, period, codes)
+
+    has_sex = given.any(axis=2)[:, [MALE, FEMALE]]
+    lacks_a_sex = (has_sex.sum(axis=1) == 1) & has_sex.all(axis=1).any()
+    starts = _starts(rows, census, codes)
+    people = by_band.sum(axis=3)
+    emptied = (given & (people == 0)).any(axis=2) & people.any(axis=2)
+    doubts = {
+        tr("have nobody in one year but people in another"): emptied.any(axis=1),
+        tr("have fewer age bands than others"): (starts != starts.any(axis=0)).any(axis=1),
+        tr("have a village that lacks a year or a sex"): _uneven_villages(frame, count),
+    }
+    _warn(doubts, codes, feedback)
+    return Population(yearly, starts, lacks_a_sex, period)
+
+
+def _uneven_villages(frame: pd.DataFrame, count: int) -> np.ndarray:
+    villages = frame[frame["village"] > 0].drop_duplicates(["district", "village", "year", "sex"])
+    kinds = villages.groupby(["district", "village"]).size().groupby("district").nunique()
+    return np.isin(np.arange(count), kinds.index[kinds > 1])
+
+
+def _warn(doubts: dict[str, np.ndarray], codes: AreaCodes, feedback: Feedback) -> None:
+    """These can be true of a real population, but are more often rows that went missing."""
+    for doubt, districts in doubts.items():
+        if districts.any():
+            feedback.warn(
+                tr(
+                    "Check the population: {count} districts, such as {code}, {doubt}. If rows "
+                    "are missing, their rates are wrong.",
+                    count=districts.sum(),
+                    code=codes.labels[districts.argmax()],
+                    doubt=doubt,
+                )
+            )
+
+
+def _patterns(present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first row with each distinct pattern of a boolean matrix, and each row's pattern."""
+    packed = np.packbits(present, axis=1)
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]
+
+
+def _in_each_year(
+    people: np.ndarray, given: np.ndarray, years: np.ndarray, period: Period, codes: AreaCodes
+) -> np.ndarray:
+    """From district, sex, given year and band, to district, year of the study, sex and band."""
+    series = given.reshape(-1, len(years))
+    examples, pattern = _patterns(series)
+    yearly = np.zeros((len(codes), len(period.years or [0]), 3, BANDS))
+    for number, has in enumerate(series[examples]):
+        district, sex = np.nonzero(pattern.reshape(-1, 3) == number)
+        if not has.any():
+            continue
+        absent = years[~has & period.holds(years)]
+        if period.person_years and len(absent):
+            raise InputError(
+                tr(
+                    "District {code} has no person-years for {year}, which other districts have. "
+                    "Add its rows, or give populations with a first and last year instead.",
+                    code=codes.labels[district[0]],
+                    year=absent[0],
+                )
+            )
+        weights = np.zeros((len(years), yearly.shape[1]))
+        weights[has] = period.weights(years[has])
+        yearly[district, :, sex] = weights.T @ people[district, sex]
+    return yearly
+
+
+def _starts(rows: PopulationRows, census: np.ndarray, codes: AreaCodes) -> np.ndarray:
+    """Each district's bands: those common to all its censuses (a village, sex and year)."""
+    spans, village = spans_of(rows.bands), rows.frame["village"].to_numpy()
+    index = census
+    if village.any():
+        index = pd.Series(census).groupby([census, village]).ngroup().to_numpy()
+    district = np.zeros(index.max() + 1, int)
+    district[index] = rows.frame["district"].to_numpy()
+    present = np.zeros((len(district), len(spans)), bool)
+    present[index, rows.frame["band"].to_numpy()] = True
+    district, present = (part[present.any(axis=1)] for part in (district, present))
+    examples, pattern = _patterns(present)
+    by_pattern = []
+    for example in examples:
+        try:
+            by_pattern.append(
+                starts_of(rows.bands, spans, np.flatnonzero(present[example]).tolist())
+            )
+        except BandProblem as problem:
+            code = codes.labels[district[example]]
+            raise rows.ages.error(
+                problem.band, tr("in district {code} {problem}", code=code, problem=problem)
+            ) from problem
+    starts = np.ones((len(codes), BANDS), bool)
+    merged_census, merged_band = np.nonzero(~np.array(by_pattern)[pattern])
+    starts[district[merged_census], merged_band] = False
+    return starts

@@ -1,0 +1,1 @@
+"""The spatial count model: its terms, its solver, and smoothing."""

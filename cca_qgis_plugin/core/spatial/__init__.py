@@ -1,1 +1,0 @@
-"""Spatial statistics: neighbours, autocorrelation and the count model."""

@@ -1,0 +1,1 @@
+"""Colours, class breaks, and each chart described once, as data."""

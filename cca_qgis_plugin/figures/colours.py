@@ -1,0 +1,24 @@
+"""The colours of maps and charts. Each means one thing."""
+
+from __future__ import annotations
+
+from ..core.learners.catalogue import BASELINE, CHOICES
+
+# ColorBrewer's YlOrBr and RdBu (Brewer and Harrower).
+SEQUENTIAL = ("#ffffd4", "#fee391", "#fec44f", "#fe9929", "#d95f0e", "#993404")
+DIVERGING = ("#2166ac", "#67a9cf", "#d1e5f0", "#f7f7f7", "#fddbc7", "#ef8a62", "#b2182b")
+NO_DATA = "#bdbdbd"
+SELECTED = "#00e5ff"  # QGIS's yellow would pass for a low rate
+INK = ""  # the colour of text, which a renderer knows
+FAINT = "#888888"
+MARKS = {
+    True: "#009e73",
+    False: "#d55e00",
+    None: FAINT,
+}  # of a finding that is good, bad or neither
+
+_MODELS = ("#0072b2", "#8c6d31", "#9467bd", "#cc79a7", "#17a2b8", "#5c8a00", "#e69f00")
+
+
+def of_model(key: str) -> str:
+    return FAINT if key == BASELINE else _MODELS[CHOICES.index(key) % len(_MODELS)]
