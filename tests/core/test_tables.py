@@ -99,6 +99,34 @@ def test_unclear_dates(cells):
         dates.parse_dates(column(*cells))
 
 
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["02/29/16", "99/99/17", "12/31/99", "99/99/99"], [2016, 2017, 1999, 0]),
+        (["29/2/59", "1/10/64", "5 ก.พ. 50"], [2016, 2021, 2007]),
+        (["16-02-29", "21-12-01", "13-05-30"], [2016, 2021, 2013]),
+        (["Jan-18", "2019-03-01", "15"], [2018, 2019, 2015]),
+    ],
+)
+def test_the_period_settles_two_digit_years(cells, expected):
+    assert list(dates.parse_dates(column(*cells), True, range(2012, 2022)).year) == expected
+
+
+@pytest.mark.parametrize("cells", [["1/2/95"], ["13/02/16"], ["1/2/16", "1/2/59"]])
+def test_two_digit_years_that_the_period_does_not_settle(cells):
+    with pytest.raises(InputError, match="two-digit year"):
+        dates.parse_dates(column(*cells), True, range(2012, 2022))
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%y", "%m/%d/%y", "%y-%m-%d", "%d-%b-%y"])
+def test_random_dates_with_two_digit_years(spelling):
+    days = pd.Timestamp("2011-06-01") + pd.to_timedelta(
+        np.random.default_rng(2).integers(0, 3800, 500), "D"
+    )
+    read = dates.parse_dates(column(*days.strftime(spelling)), years=range(2012, 2022))
+    close(read, [days.year, days.month, days.day])
+
+
 def test_completed_years_agree_with_dateutil():
     from dateutil.relativedelta import relativedelta
 
@@ -200,6 +228,7 @@ PIECES = [
 PARSERS = [
     numbers.parse_numbers,
     dates.parse_dates,
+    lambda cells: dates.parse_dates(cells, years=range(2012, 2022)),
     ages.parse_bands,
     sex.parse_sex,
     codes.AreaCodes,

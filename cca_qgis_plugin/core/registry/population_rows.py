@@ -16,7 +16,7 @@ from ..tables.codes import NO_CODE, AreaCodes
 from ..tables.dates import parse_dates
 from ..tables.numbers import read_counts
 from ..tables.sex import BOTH, UNKNOWN, parse_sex, split_header
-from ..tables.table import Column, Table
+from ..tables.table import MISSING, Column, Table
 from .repeats import check_repeats
 
 
@@ -53,6 +53,7 @@ class PopulationRows:
     frame: pd.DataFrame  # district, village, year, sex, band, count
     bands: list[Band]
     ages: Column  # for messages; its values are in the order of `bands`
+    unknown_age: float  # the people who are left out because their age is unknown
 
 
 def read_population_rows(
@@ -61,17 +62,21 @@ def read_population_rows(
     if fields.wide:
         table, fields = _lengthen(table, fields)
     table = _without_totals(table, fields, feedback)
-    table = _in_districts(table, fields, codes, feedback)
+    matches = codes.match(table.column(fields.area))
+    inside = _in_districts(table.column(fields.area), matches.district, codes, feedback)
+    table = table.where(inside)
     feedback.check()
-    table = _of_known_age_and_sex(table, fields, feedback)
-    matches, ages = codes.match(table.column(fields.area)), table.column(fields.age)
+    known = _of_known_age(table, fields)
+    unknown_age = read_counts(table.where(~known), fields.count).sum()
+    table = table.where(known)
+    ages = table.column(fields.age)
     # Two spellings of one band are one band.
     band, bands = pd.factorize(pd.Series(parse_bands(ages), dtype=object))
     spelling = [ages.values[place] for place in np.unique(band, return_index=True)[1]]
     ages = replace(ages, values=spelling, index=ages.rows(band, np.int16))
     frame = pd.DataFrame(
         {
-            **matches._asdict(),
+            **{name: rows[inside][known] for name, rows in matches._asdict().items()},
             "year": _years(table, fields.year),
             "sex": _sexes(table, fields),
             "band": ages.index,
@@ -82,7 +87,7 @@ def read_population_rows(
     feedback.check()
     keys = [name for name in (fields.area, fields.year, fields.sex, fields.age) if name]
     check_repeats(frame, table, keys, fields.count, fields.sum_repeated, feedback)
-    return PopulationRows(frame, list(bands), ages)
+    return PopulationRows(frame, list(bands), ages, float(unknown_age))
 
 
 def _lengthen(table: Table, fields: PopulationFields) -> tuple[Table, PopulationFields]:
@@ -103,12 +108,16 @@ def _lengthen(table: Table, fields: PopulationFields) -> tuple[Table, Population
 def _without_totals(table: Table, fields: PopulationFields, feedback: Feedback) -> Table:
     """Leave out rows that a column marks as a total, unless totals are all that it has."""
     total = np.zeros(len(table), bool)
-    # An unused column matters only if rows that differ in it are to be summed.
-    for name in table.frame if fields.sum_repeated else (fields.age, fields.sex, fields.year):
-        if name and name not in (fields.count, fields.area):
+    keys = [name for name in (fields.area, fields.age, fields.sex, fields.year) if name]
+    # Another column's Total marks a subtotal, which leaves a key empty, or a sum of repeated rows.
+    suspect = np.full(len(table), fields.sum_repeated)
+    for column in map(table.column, keys):
+        suspect |= column.rows([text in MISSING for text in column.texts], bool)
+    for name in table.frame if suspect.any() else keys:
+        if name not in (fields.count, fields.area):
             column = table.column(name)
             marked = column.totals() | (name == fields.sex and _is_both(column, fields))
-            total |= marked & (not marked.all())
+            total |= marked & (not marked.all()) & (suspect | (name in keys))
     if total.any():
         feedback.info(
             tr(
@@ -125,10 +134,8 @@ def _is_both(column: Column, fields: PopulationFields) -> np.ndarray:
 
 
 def _in_districts(
-    table: Table, fields: PopulationFields, codes: AreaCodes, feedback: Feedback
-) -> Table:
-    areas = table.column(fields.area)
-    district = codes.match(areas).district
+    areas: Column, district: np.ndarray, codes: AreaCodes, feedback: Feedback
+) -> np.ndarray:
     if (district == NO_CODE).any():
         raise areas.row_error(
             district == NO_CODE,
@@ -139,8 +146,8 @@ def _in_districts(
             tr(
                 "No code in column '{column}' of '{table}' (such as {theirs}) matches a district "
                 "(such as {ours}). Choose the fields that hold the same codes.",
-                column=fields.area,
-                table=table.name,
+                column=areas.name,
+                table=areas.table.name,
                 theirs=", ".join(areas.texts[:3]) or "-",
                 ours=", ".join(codes.labels[:3]),
             )
@@ -149,14 +156,15 @@ def _in_districts(
         feedback.info(
             tr(
                 "'{table}': {count} rows are for other areas.",
-                table=table.name,
+                table=areas.table.name,
                 count=(district < 0).sum(),
             )
         )
-    return table.where(district >= 0)
+    return district >= 0
 
 
-def _of_known_age_and_sex(table: Table, fields: PopulationFields, feedback: Feedback) -> Table:
+def _of_known_age(table: Table, fields: PopulationFields) -> np.ndarray:
+    """The rows to keep. People of unknown sex are refused."""
     ages, counts = table.column(fields.age), read_counts(table, fields.count)
     unknown = ages.rows([band is None for band in parse_bands(ages)], bool)
     # An unlabelled row may be a subtotal or a merged cell, and so cannot simply be dropped.
@@ -172,15 +180,7 @@ def _of_known_age_and_sex(table: Table, fields: PopulationFields, feedback: Feed
             )
     if unknown.all():
         raise ages.error(0, tr("is not an age, nor is any other row. Choose the age field."))
-    if counts[unknown].any():
-        feedback.warn(
-            tr(
-                "'{table}': {count:,.0f} people of unknown age are left out.",
-                table=table.name,
-                count=counts[unknown].sum(),
-            )
-        )
-    return table.where(~unknown)
+    return ~unknown
 
 
 def _sexes(table: Table, fields: PopulationFields) -> np.ndarray:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -14,18 +15,31 @@ from ..tables.table import Table, tidy
 
 
 def _clash(frame: pd.DataFrame) -> tuple[np.ndarray, bool]:
-    """The rows of the first stratum that is given twice, and whether that is as a district and
-    as its villages. Villages alone add up to their district."""
+    """The rows of the first stratum that is given twice, and whether that is as an area and as
+    its parts. Parts alone add up to their district."""
     columns = [frame[name].to_numpy() for name in ("district", "year", "sex", "band")]
     columns[1] = columns[1] - columns[1].min()
     stratum = np.ravel_multi_index(tuple(columns), [int(c.max()) + 1 for c in columns])
-    rows, village = np.bincount(stratum), frame["village"].to_numpy()
-    if rows.max() == 1:
+    if np.bincount(stratum).max() == 1:
         return np.empty(0, int), False
-    in_villages = np.bincount(stratum, village > 0)
-    nested = ((in_villages > 0) & (in_villages < rows))[stratum]
-    clashing = nested if nested.any() else frame.duplicated(frame.columns[:-1], False).to_numpy()
-    return np.flatnonzero(clashing & (stratum == stratum[clashing.argmax()])), bool(nested.any())
+    part, parts = pd.factorize(frame["village"].to_numpy())
+    key = stratum * len(parts) + part
+    for whole in _wholes(parts):
+        within = np.flatnonzero(whole[part] >= 0)
+        key_of_whole = stratum[within] * len(parts) + whole[part[within]]
+        both = np.flatnonzero(pd.Series(key_of_whole).isin(key))
+        if len(both):
+            return np.array([np.argmax(key == key_of_whole[both[0]]), within[both[0]]]), True
+    repeated = pd.Series(key).duplicated().to_numpy()
+    return np.flatnonzero((key == key[repeated.argmax()]) & repeated.any()), False
+
+
+def _wholes(parts: np.ndarray) -> Iterator[np.ndarray]:
+    """For each level, the place in `parts` of the area at that level that holds each, or -1."""
+    digits = [str(part)[1:] for part in parts]
+    place = {own: at for at, own in enumerate(digits)}
+    for level in sorted(set(map(len, digits)))[:-1]:
+        yield np.array([place.get(own[:level], -1) if len(own) > level else -1 for own in digits])
 
 
 def check_repeats(
@@ -42,7 +56,7 @@ def check_repeats(
     if nested:
         about = []
         cause = tr(
-            "Column '{name}' has both a district and its parts. Keep one or the other.",
+            "Column '{name}' has both an area and its parts. Keep one or the other.",
             name=keys[0],
         )
     elif any(_holds_years(rows[name]) for name in differing):

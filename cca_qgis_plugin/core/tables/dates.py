@@ -10,6 +10,7 @@ from typing import NamedTuple, Optional
 import numpy as np
 
 from ..i18n import tr
+from .short_years import with_full_years
 from .table import MISSING, Column
 
 Date = tuple[int, int, int]  # year, month, day; 0 for an unknown part
@@ -60,12 +61,17 @@ def from_serial(days: int) -> Date:
     return date.year, date.month, date.day
 
 
-def parse_dates(column: Column, year_only: bool = False) -> Dates:
-    """Read a column of dates. With `year_only`, the order of day and month need not be clear."""
+def parse_dates(column: Column, year_only: bool = False, years: range | None = None) -> Dates:
+    """Read a column of dates. With `year_only`, the order of day and month need not be clear.
+
+    Two-digit years are refused, unless `years`, in which many of the dates lie, settles them.
+    """
     texts = [
         t if _ISO.fullmatch(t) else _FILLER.sub("", _TIME.sub("", t)).strip(" ,")
         for t in column.texts
     ]
+    if years:
+        texts = with_full_years(column, texts, years, lambda text: any(_readings(text, False)))
     # A Buddhist date typed into Excel is a six-digit serial number, like yyyyMM.
     serials = any(_SERIAL.fullmatch(text) for text in texts)
     both = [_readings(text, serials) for text in texts]
@@ -73,11 +79,13 @@ def parse_dates(column: Column, year_only: bool = False) -> Dates:
         [first is None and second is None for first, second in both],
         tr("is not a date with a four-digit year. Write it as 2016-02-29, or leave it empty."),
     )
-    dates = _one_order(column, both, year_only)
+    dates = _one_order(column, texts, both, year_only)
     return Dates(*column.rows(np.array(dates, np.int32).reshape(-1, 3)).T)
 
 
-def _one_order(column: Column, both: list[tuple[Reading, Reading]], year_only: bool) -> list[Date]:
+def _one_order(
+    column: Column, texts: list[str], both: list[tuple[Reading, Reading]], year_only: bool
+) -> list[Date]:
     day_first = [date for date, _ in both if date]
     month_first = [date for _, date in both if date]
     complete = [dates for dates in (day_first, month_first) if len(dates) == len(both)]
@@ -91,7 +99,7 @@ def _one_order(column: Column, both: list[tuple[Reading, Reading]], year_only: b
         )
     if len(complete) == 1 or day_first == month_first:
         return complete[0]
-    if any(re.search(r"(\D|^\d{3,4})2[45]\d\d\b", text) for text in column.texts):
+    if any(re.search(r"(\D|^\d{3,4})2[45]\d\d\b", text) for text in texts):
         return day_first  # Buddhist dates are written day first
     for dates in complete:
         if {day for _, _, day in dates} <= {0, 1} and len({month for _, month, _ in dates}) >= 12:
@@ -107,7 +115,7 @@ def _readings(text: str, serials: bool) -> tuple[Reading, Reading]:
     if _ISO.fullmatch(text):
         date = _checked(int(text[:4]), int(text[5:7]), int(text[8:]))
         return date, date
-    if text in MISSING or re.fullmatch(r"[0/ .-]+|9{4}[9/ .-]*|99/99/9999", text):
+    if text in MISSING or re.fullmatch(r"[0/ .-]+|9{4}[9/ .-]*|99/99/(99)?99", text):
         return _UNKNOWN, _UNKNOWN
     compact = re.fullmatch(r"(\d{1,8})([.,]\d+)?", text, re.ASCII)
     if compact and not re.fullmatch(r"\d{1,2}\.\d{4}|\d{4}\.(0[1-9]|1[012])", text):

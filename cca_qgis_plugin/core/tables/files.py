@@ -7,23 +7,21 @@ import io
 import re
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 from charset_normalizer import from_bytes
 
 from ..errors import MAX_ROWS, InputError, check_limit
 from ..feedback import Feedback
 from ..i18n import tr
+from .body import read_body
 from .headers import Header, Request, column_positions, find_header
-from .table import Table, as_text, distinct, tidy
+from .table import Table, as_text
 
 HEAD_ROWS = 60
 _HEAD_LETTERS = 100_000
 _DELIMITERS = ",;\t| "
 # Unrestricted, the detector takes a small Thai file for Japanese.
 _ENCODINGS = ["utf_8", "utf_16", "cp874", "cp1252"]
-_NOTE_LABEL = re.compile(r"(sources?|notes?)\b|หมายเหตุ|ที่มา|[*#†]+ ?[^\W\d]+ [^\W\d]")
-_PROSE = re.compile(r"^[*#†]|[^\d\s]{2} \S")
 _START_OF_NOTE = "S32"
 
 
@@ -45,14 +43,16 @@ def read_text(data: bytes, request: Request, feedback: Feedback) -> Table:
     try:
         heads = {d: _head(text, d) for d in _DELIMITERS if d == "," or d in text[:_HEAD_LETTERS]}
         headers = {d: find_header(head, request) for d, head in heads.items()}
-        delimiter = max(headers, key=lambda d: (headers[d].matches, d != " ", headers[d].rank))
+        delimiter = max(headers, key=lambda d: _promise(d, heads[d], headers[d], request))
         header = headers[delimiter]
         positions = column_positions(header, request)
         # One spare column shows a row that a stray delimiter has shifted.
         width = max(map(len, heads[delimiter]), default=0) + 1
         # Of a column that nobody asked for, only whether each cell is empty matters.
         types = {**dict.fromkeys(range(width), "S1"), 0: _START_OF_NOTE}
-        types |= dict.fromkeys(positions.values(), "category")
+        for name, position in positions.items():
+            unique = name not in request.names and _all_differ(heads[delimiter], position)
+            types[position] = "object" if unique else "category"  # which would sort them all
         grid = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=delimiter,
@@ -67,7 +67,22 @@ def read_text(data: bytes, request: Request, feedback: Feedback) -> Table:
         raise unreadable(request, str(error).strip()) from error
     if line_ends > len(grid):
         _refuse_swallowed_rows(text, delimiter, len(header.names), request)
-    return _body(grid, header, request, feedback)
+    return read_body(grid, header, request, feedback)
+
+
+def _promise(
+    delimiter: str, head: list[list[str]], header: Header, request: Request
+) -> tuple[int, ...]:
+    """How well a delimiter splits the file. Spaces are within cells, if anything else splits it."""
+    lengths = sorted(len(row) for row in head[header.rows.stop :] if row) or [header.width]
+    columns = min(header.width, lengths[len(lengths) * 3 // 4])
+    splits = columns > 1 and delimiter != " "
+    return header.matches(request), splits, bool(header.rows), columns
+
+
+def _all_differ(head: list[list[str]], position: int) -> bool:
+    cells = [row[position] for row in head if position < len(row) and row[position]]
+    return len(set(cells)) > 0.9 * len(cells)
 
 
 def _refuse_swallowed_rows(text: str, delimiter: str, width: int, request: Request) -> None:
@@ -85,25 +100,32 @@ def _refuse_swallowed_rows(text: str, delimiter: str, width: int, request: Reque
 
 
 def read_sheets(sheets: dict[str, pd.DataFrame], request: Request, feedback: Feedback) -> Table:
-    """The table on the sheet that has the requested columns."""
-    ranks = {name: _grid_header(grid, request).matches for name, grid in sheets.items()}
-    best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
-    if len(best) > 1 and request.names and ranks[best[0]] == len(request.names):
+    """The table on the sheet that has the requested columns or, with none, the largest."""
+    headers = {name: _grid_header(grid, request) for name, grid in sheets.items()}
+    found = {name: header.matches(request) for name, header in headers.items()}
+    sizes = {name: (len(sheets[name]) - h.rows.stop) * h.width for name, h in headers.items()}
+    best = max(sheets, key=lambda name: (found[name], sizes[name]))
+    if request.names:
+        rivals = [name for name in sheets if found[name] == len(request.names) and sizes[name]]
+    else:
+        alike = [name for name in sheets if headers[name].names == headers[best].names]
+        rivals = [n for n in sheets if sizes[n] > (0 if n in alike else sizes[best] / 2)]
+    if len(rivals) > 1:
         raise InputError(
             tr(
-                "'{table}' has these columns on several sheets ({sheets}). Put all rows on one "
+                "'{table}' has such a table on several sheets ({sheets}). Put all rows on one "
                 "sheet, or load the one you mean and choose that layer.",
                 table=request.table,
-                sheets=", ".join(best),
+                sheets=", ".join(rivals),
             )
         )
-    feedback.info(tr("'{table}': read sheet '{sheet}'.", table=request.table, sheet=best[0]))
-    return read_grid(sheets[best[0]], request, feedback)
+    feedback.info(tr("'{table}': read sheet '{sheet}'.", table=request.table, sheet=best))
+    return read_body(sheets[best], headers[best], request, feedback)
 
 
 def read_grid(grid: pd.DataFrame, request: Request, feedback: Feedback) -> Table:
     """The table in a spreadsheet's cells."""
-    return _body(grid, _grid_header(grid, request), request, feedback)
+    return read_body(grid, _grid_header(grid, request), request, feedback)
 
 
 def unreadable(request: Request, reason: str) -> InputError:
@@ -124,64 +146,3 @@ def _head(text: str, delimiter: str) -> list[list[str]]:
 def _grid_header(grid: pd.DataFrame, request: Request) -> Header:
     rows = grid.head(HEAD_ROWS).to_numpy().tolist()
     return find_header([list(map(as_text, row)) for row in rows], request)
-
-
-def _has_value(cells: pd.Series) -> np.ndarray:
-    if len(cells) and isinstance(cells.iloc[0], bytes):
-        return cells.to_numpy() != b""
-    values, index = distinct(cells)
-    filled = np.array([tidy(value) not in ("", "\x1a") for value in values], bool)
-    return np.ones(len(cells), bool) if filled.all() else filled[index]
-
-
-def _body(grid: pd.DataFrame, header: Header, request: Request, feedback: Feedback) -> Table:
-    positions = column_positions(header, request)
-    if not positions:
-        raise unreadable(request, tr("it is empty"))
-    has_value = np.array([_has_value(grid[i]) for i in grid.columns])
-    counts = has_value.sum(axis=0, dtype=np.int32)
-    keep = (counts > 0) & (np.arange(len(grid)) > header.row)
-    keep &= ~_repeated_headers(grid, header, positions)
-    notes = _notes(grid[0], counts, keep, header)
-    if notes:
-        keep[notes] = False
-        feedback.info(
-            tr("'{table}': {count} lines are notes.", table=request.table, count=len(notes))
-        )
-    too_long = has_value[len(header.names) :].any(axis=0)[keep]
-    if too_long.any():
-        raise InputError(
-            tr(
-                "'{table}', row {row} has more cells than the header. Put quotes around values "
-                "that hold the separator, such as 12,5, or name the extra column.",
-                table=request.table,
-                row=too_long.argmax() + 1,
-            )
-        )
-    frame = pd.DataFrame({name: grid[position] for name, position in positions.items()})
-    return Table(request.table, frame[keep], encoding=request.encoding)
-
-
-def _repeated_headers(grid: pd.DataFrame, header: Header, positions: dict[str, int]) -> np.ndarray:
-    """Rows that repeat the header, as where files were joined end to end."""
-    if header.row < 0 or not header.matches:
-        return np.zeros(len(grid), bool)
-    same = [
-        (grid[position] == grid[position].iloc[header.row]).to_numpy()
-        for position in positions.values()
-    ]
-    return np.logical_and.reduce(same)
-
-
-def _notes(first: pd.Series, counts: np.ndarray, keep: np.ndarray, header: Header) -> list[int]:
-    """Rows that are only prose in their first cell, or that a label such as Source opens.
-
-    A row that merely starts with # or * and has other cells may be a case, and stays.
-    """
-    width = header.rank[1]
-    short = np.flatnonzero(keep & (counts <= max(width / 2, 1)))
-    values, index = distinct(first.iloc[short])
-    texts = [tidy(v.decode(errors="ignore") if isinstance(v, bytes) else v) for v in values]
-    labelled = np.array([bool(_NOTE_LABEL.match(text)) for text in texts], bool)[index]
-    prose = np.array([bool(_PROSE.search(text)) for text in texts], bool)[index]
-    return short[labelled | (prose & (counts[short] == 1) & (width > 2))].tolist()

@@ -1,4 +1,4 @@
-"""Which row of a file is its header, and where the requested columns are."""
+"""Which rows of a file are its header, and where the requested columns are."""
 
 from __future__ import annotations
 
@@ -8,9 +8,13 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..i18n import tr
-from .table import find_name, loose_name, missing_field, with_encoding
+from .table import find_name, loose_name, missing_field, tidy, with_encoding
 
-_NUMBER_OR_DATE = re.compile(r"[\d\s.,/:-]+")
+Row = list[str]
+
+_TAG = re.compile(r"#[a-z][\w +]*")  # of the Humanitarian Exchange Language
+_DIGITS = re.compile(r"\d+")
+_YEAR = re.compile(r"(19|20|25)\d\d")
 
 
 @dataclass(frozen=True)
@@ -26,37 +30,117 @@ class Request:
 
 @dataclass(frozen=True)
 class Header:
-    row: int  # -1 where the table has none
-    names: list[str]
-    matches: int  # how many of the requested names it holds
+    rows: range  # empty where the table has none; the data begin at its stop
+    names: Row
+    lower: Sequence[str] = ()  # the second row of two, whose cells name columns too
 
     @property
-    def rank(self) -> tuple[int, int]:
-        return self.matches, sum(map(bool, self.names))
+    def width(self) -> int:
+        return _filled(self.names)
+
+    def find(self, name: str) -> int | None:
+        position = find_name(name, self.names)
+        if position is None and list(map(loose_name, self.lower)).count(loose_name(name)) == 1:
+            return find_name(name, self.lower)
+        return position
+
+    def matches(self, request: Request) -> int:
+        """How many of the requested names it holds."""
+        return sum(self.find(name) is not None for name in request.names) if self.rows else 0
 
 
-def find_header(head: list[list[str]], request: Request) -> Header:
-    """The first row with the most requested names or, without any, the first full row."""
-    wanted = set(map(loose_name, request.names))
-    rows = [
-        Header(row, names, len(wanted.intersection(map(loose_name, names))))
-        for row, names in enumerate([cell.strip() for cell in cells] for cells in head)
+def find_header(head: list[Row], request: Request) -> Header:
+    """The header above the first row of data, unless another row has more requested names."""
+    width = max(map(len, head), default=0)
+    head = [[cell.strip() for cell in row] for row in head]
+    header = _by_layout(head, [row + [""] * (width - len(row)) for row in head])
+    if header.matches(request) < len(request.names):
+        rows = [Header(range(at, at + 1), row) for at, row in enumerate(head)]
+        wide = [row for row in rows if row.width > header.width / 2]
+        header = max([header, *wide], key=lambda row: row.matches(request))
+    below = list(filter(None, head[header.rows.stop])) if header.rows.stop < len(head) else []
+    if header.rows and len(below) > 1 and all(map(_TAG.fullmatch, below)):
+        return Header(range(header.rows.start, header.rows.stop + 1), header.names, header.lower)
+    return header
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _by_layout(head: list[Row], padded: list[Row]) -> Header:
+    texts = [list(map(tidy, row)) for row in padded]
+    several = [at for at, row in enumerate(texts) if _filled(row) > 1]
+    rows = several or [at for at, row in enumerate(texts) if any(row)]
+    if not rows:
+        return Header(range(0), [])
+    data = next((at for at in rows if _is_data(texts[at], texts[at + 1 :])), len(head))
+    used = [any(column) for column in zip(*texts[data:])]
+    above = [at for at in rows if at < data]
+    widest = max(above, key=lambda at: _filled(head[at]), default=None)
+    # A title keeps to the left; even a sparse header reaches across.
+    if widest is None or not any(texts[widest][sum(used) // 2 :]):
+        return Header(range(data, data), _with_numbers([""] * len(used), used))
+    for top in (widest - 1, widest):
+        if top in above and top + 1 in above and _is_one_header(padded[top], padded[top + 1]):
+            names = _joined(padded[top], padded[top + 1])
+            return Header(range(top, top + 2), _with_numbers(names, used), padded[top + 1])
+    return Header(range(widest, widest + 1), _with_numbers(head[widest], used))
+
+
+def _is_data(row: Row, below: list[Row]) -> bool:
+    """Whether its cells are like those under them, rather than words over numbers."""
+    below = [other for other in below if other != row and _filled(other) > _filled(row) / 2]
+    labels = _numbered_labels(row)
+    alike = unlike = 0
+    for position, cell in enumerate(row):
+        if cell and cell not in labels:
+            forms = [_DIGITS.sub("0", other[position]) for other in below if other[position]]
+            form = _DIGITS.sub("0", cell)
+            if form in forms or (not below and not re.search(r"[^0.,/ -]", form)):
+                alike += 1
+            elif sum("0" in other for other in forms) > len(forms) / 2:
+                unlike += 1
+    return alike >= max(unlike, 1)
+
+
+def _numbered_labels(row: Row) -> list[str]:
+    """Years, or rising numbers such as ages or days, which may well name columns."""
+    cells = [cell for cell in row if re.fullmatch(r"[0-9]{1,4}", cell)]
+    numbers = list(dict.fromkeys(map(int, cells)))
+    rising = len(numbers) > 3 and numbers == sorted(numbers) and numbers[0] <= 1
+    return cells if rising or all(map(_YEAR.fullmatch, cells)) else []
+
+
+def _is_one_header(upper: Row, lower: Row) -> bool:
+    """Merged cells leave gaps in the upper row, and gaps or repeated names in the lower."""
+    pairs = list(zip(upper, lower))
+    repeats = len(set(filter(None, lower))) < _filled(lower)
+    return any(b and not a for a, b in pairs) and (repeats or any(a and not b for a, b in pairs))
+
+
+def _joined(upper: Row, lower: Row) -> Row:
+    names, group = [], ""
+    for above, below in zip(upper, lower):
+        group = above or (group if below else "")
+        names.append(f"{group} {below}".strip())
+        group = group if below else ""
+    return names
+
+
+def _with_numbers(names: Row, used: list[bool]) -> Row:
+    """A column with data and no name is named by its number, as QGIS does."""
+    return [
+        name or (f"field_{at + 1}" if at < len(used) and used[at] else "")
+        for at, name in enumerate(names)
     ]
-    best = max(rows, key=lambda header: header.matches, default=Header(-1, [], 0))
-    widest = max(rows, key=lambda header: header.rank[1], default=best)
-    if best.matches and best.rank[1] > widest.rank[1] / 2:
-        return best
-    if request.names and any(_NUMBER_OR_DATE.fullmatch(name) for name in widest.names[:3]):
-        first = next(row.row for row in rows if row.rank[1] > 1 or row is widest)  # no header
-        return Header(first - 1, ["?" if name else "" for name in widest.names], 0)
-    return widest
 
 
 def column_positions(header: Header, request: Request) -> dict[str, int]:
     """The position of each column to keep, by the name that it was asked for."""
     positions = {}
     for name in request.names:
-        position = find_name(name, header.names)
+        position = header.find(name)
         if position is not None and header.names.count(header.names[position]) > 1:
             raise InputError(
                 tr(
@@ -65,19 +149,16 @@ def column_positions(header: Header, request: Request) -> dict[str, int]:
                     name=name,
                 )
             )
-        if position is None and _same_columns(fields := request.layer_fields(), header.names):
-            position = find_name(name, fields)
-        if position is None or position >= len(header.names):
+        if position is None and header.width <= len(fields := request.layer_fields()):
+            # QGIS split the file as we did, so its field names stand for positions.
+            position = find_name(name, fields) if len(fields) <= len(header.names) else None
+        if position is None:
             # Without a match the row may be a patient's, so its cells are not listed.
-            error = missing_field(request.table, name, header.names if header.matches else None)
+            listed = list(filter(None, header.names)) if header.matches(request) else None
+            error = missing_field(request.table, name, listed)
             raise with_encoding(error, request.encoding, name + "".join(header.names))
         positions[name] = position
     for position, name in enumerate(header.names if request.others else []):
         if name and position not in positions.values():
             positions[name if name not in positions else f"{name}_{position + 1}"] = position
     return positions
-
-
-def _same_columns(fields: Sequence[str], names: list[str]) -> bool:
-    """Whether QGIS split the file as we did, so that its field names stand for positions."""
-    return sum(map(bool, names)) <= len(fields) <= len(names)

@@ -28,7 +28,8 @@ MISSING = frozenset(
 )
 # Whole labels only: Thai place names begin with รวม too.
 TOTAL = re.compile(
-    r"(grand |sub-? ?)?totals?\b.*|.* total|both( sexes)?|persons|sum"
+    r"(grand |sub-? ?)?totals?\b.*|.* total|both( sex.*| gender.*)?|persons|sum|_t|btsx|m ?[+&] ?f"
+    r"|(males?|men) ?(and|[+&]) ?(females?|women)|ambos.*|ensemble|insgesamt"
     r"|all( (age.*|sex.*|gender.*|races|areas|districts|years|persons|people|sites|cancers))?"
     r"|(ยอด|ผล)?รวม( .*|ทั้ง.*|ทุก.*|อายุ|เพศ|ชาย.*|ประชากร.*|จังหวัด.*|อำเภอ.*|ตำบล.*)?"
     r"|ทั้งหมด|ทุก(กลุ่ม|ช่วง|อายุ|เพศ|วัย).*|ทั้งสองเพศ|ชาย(และ|\+|-|/)หญิง"

@@ -6,6 +6,7 @@ is read from that file. A selection, filter, join or edit makes the layer's feat
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -27,6 +28,8 @@ from ..projection import WGS84, points_to_lonlat
 from .formats import is_table_file
 from .sources import Source, field_position, shapes_of
 from .table_files import is_workbook, read_file
+
+_NUMBERED = re.compile(r"[Ff]ield_?\d+")  # what QGIS calls a column without a name
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,7 @@ class TableLayer:
         self,
         names: Sequence[str],
         feedback: Feedback,
+        others: bool = False,
         private: bool = False,
         check_degrees: bool = True,
     ) -> tuple[Table, np.ndarray]:
@@ -92,10 +96,10 @@ class TableLayer:
         decoded = QUrl.ComponentFormattingOption.FullyDecoded
         axes = [query.queryItemValue(key, decoded) for key in ("xField", "yField")]
         if self._file and all(axes) and not query.hasQueryItem("xyDms"):
-            table = self.read([*names, *axes], feedback, private=private)
+            table = self.read([*names, *axes], feedback, others, private)
             points = np.column_stack([read_numbers(table, axis) for axis in axes])
         else:
-            by_id = self._features(names, False, feedback)
+            by_id = self._features(names, others, feedback)
             table = _numbered(by_id, private)
             points = self._points(feedback).loc[by_id.frame.index].to_numpy()
         if not check_degrees and self.source.crs == WGS84:
@@ -125,8 +129,9 @@ class TableLayer:
         cells = self.source.cells(range(len(fields)), feedback)
         if not is_workbook(self._file.path):
             cells.update(self._as_saved(self._file, feedback))
-        # It may have empty rows and notes, like the file.
-        grid = pd.DataFrame([fields.names(), *cells.to_numpy()], dtype=object)
+        # It may have a title, empty rows and notes, like the file.
+        top = ["" if _NUMBERED.fullmatch(n) and not names else n for n in fields.names()]
+        grid = pd.DataFrame([top, *cells.to_numpy()], dtype=object)
         table = read_grid(grid, Request(self.name, names, others), feedback)
         return replace(table, frame=table.frame.set_axis(cells.index[table.frame.index - 1]))
 
