@@ -4,26 +4,21 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from qgis.core import (
-    QgsProcessingOutputNumber,
-    QgsProcessingOutputString,
-    QgsProcessingParameterBoolean,
-)
+from qgis.core import QgsProcessingOutputNumber, QgsProcessingOutputString
 
 from ..cca_qgis_plugin.core import fields
-from ..cca_qgis_plugin.core.errors import InputError
+from ..cca_qgis_plugin.core.audit.findings import KINDS
 from ..cca_qgis_plugin.core.i18n import phrase, tr
 from ..cca_qgis_plugin.core.rates.standards import STANDARDS
 from . import parameters as p
+from . import registry_inputs
 from .base import Algorithm
 
 if TYPE_CHECKING:
-    from ..cca_qgis_plugin.core.registry.assemble import Registry
+    from ..cca_qgis_plugin.core.rates.incidence import Incidence
+    from ..cca_qgis_plugin.core.registry.assemble import Scope
     from ..cca_qgis_plugin.layers.read.districts import Districts
     from .run import Run
-
-_CASE_KEYS = ("area", "age", "birth", "sex", "date", "site", "count", "male", "female")
-_POPULATION_KEYS = ("area", "count", "age", "sex", "year", "male", "female")
 
 
 class Asr(Algorithm):
@@ -31,136 +26,139 @@ class Asr(Algorithm):
     TITLE = phrase("Age-standardised rates")
     HELP = phrase(
         "Turns a registry's cases and a population table into age-standardised rates per 100,000 "
-        "person-years, with 95% limits, by sex, and with expected cases and incidence ratios.\n\n"
-        "Give either the first and last year, between which populations are interpolated, or say "
-        "that the counts are person-years already. Without an area field, cases are placed by "
-        "their points. A wide population table gives its age columns in place of age and count.\n\n"
-        "The log accounts for every case: counted, or excluded for a stated reason. Rates from "
-        "under 16 cases are marked unstable and hatched on the map."
+        "person-years, with 95% limits, by district, region, sex and period.\n\n"
+        "Columns are recognised by their usual names and their content, and the log names each. "
+        "Without years, the period is the years that the cases cover whole. Cases that are points "
+        "are placed by their points.\n\n"
+        "An audit looks for gaps, repeats and codes for unknown. A block of districts without a "
+        "case is taken as not covered, and a cancer of one sex goes over that sex's people. Where "
+        "the meaning is in doubt, the run stops and says what to do.\n\n"
+        "The log accounts for every case. Rates from under 16 cases are hatched on the map."
     )
-    FIELDS = {"OUTPUT": fields.RATES, "EXCLUDED": fields.EXCLUDED, "SUMMARY": fields.SUMMARY}
+    FIELDS = {
+        "OUTPUT": fields.RATES,
+        "EXCLUDED": fields.EXCLUDED,
+        "SUMMARY": fields.SUMMARY,
+        "REGIONS": fields.SUMMARY,
+        "SERIES": fields.SERIES,
+        "REGION_SERIES": fields.REGION_SERIES,
+    }
     CHOICES = {
-        **{f"cases.{key}": f"CASE_{key.upper()}" for key in _CASE_KEYS},
-        **{f"population.{key}": f"POP_{key.upper()}" for key in _POPULATION_KEYS},
-        "population.wide": "POP_COLUMNS",
-        "population.sum_repeated": "SUM_REPEATED",
+        **registry_inputs.CHOICES,
         "first_year": "START_YEAR",
         "last_year": "END_YEAR",
-        "person_years": "PERSON_YEARS",
+        **{
+            term: term.upper()
+            for term in "person_years sex sites unknown_age cover_from cover_to accept".split()
+        },
     }
 
     def definitions(self) -> list[p.Definition]:
+        sexes = [tr("Both, unless the cases are of one"), tr("Male"), tr("Female"), tr("Both")]
+        findings = [f"{number}: {kind.value}" for number, kind in enumerate(KINDS)]
         return [
             p.districts(),
-            p.field("AREA_FIELD", tr("District code field"), optional=False, suggest="code"),
+            p.field("AREA_FIELD", tr("District code field")),
             p.region(),
             p.table("CASES", tr("Cases")),
-            p.field("CASE_AREA", tr("Cases: district code"), "CASES", suggest="address"),
-            p.field("CASE_AGE", tr("Cases: age"), "CASES", suggest="age"),
-            p.field("CASE_SEX", tr("Cases: sex"), "CASES", suggest="sex"),
-            p.field(
-                "CASE_DATE", tr("Cases: date or year of diagnosis"), "CASES", suggest="diagnosed"
-            ),
-            p.field("CASE_SITE", tr("Cases: site code"), "CASES", suggest="site"),
-            p.text("SITES", tr("Sites that count"), "C22.1, C24.0, C24.8, C24.9"),
             p.table("POPULATION", tr("Population")),
-            p.field(
-                "POP_AREA",
-                tr("Population: district code"),
-                "POPULATION",
-                optional=False,
-                suggest="code",
-            ),
-            p.field("POP_COUNT", tr("Population: count"), "POPULATION", suggest="population"),
-            p.field("POP_AGE", tr("Population: age band"), "POPULATION", suggest="age"),
-            p.field("POP_SEX", tr("Population: sex"), "POPULATION", suggest="sex"),
-            p.field("POP_YEAR", tr("Population: year"), "POPULATION", suggest="year"),
-            p.year("START_YEAR", tr("First year")),
-            p.year("END_YEAR", tr("Last year")),
-            QgsProcessingParameterBoolean(
-                "PERSON_YEARS", tr("The population counts are person-years already"), False
-            ),
+            p.text("SITES", tr("Sites that count"), "C22.1, C24.0, C24.8, C24.9"),
+            p.year("START_YEAR", tr("First year (from the cases if unset)")),
+            p.year("END_YEAR", tr("Last year (from the cases if unset)")),
+            p.choice("SEX", tr("Sex"), sexes),
             p.choice("STANDARD", tr("Standard population"), [str(s.name) for s in STANDARDS]),
             *p.advanced(
-                p.field("CASE_BIRTH", tr("Cases: date of birth, in place of age"), "CASES"),
-                p.field("CASE_COUNT", tr("Cases: number of cases in the row"), "CASES"),
-                p.number("UNKNOWN_AGE", tr("Cases: code for unknown age"), 999, -99999, 99999),
-                p.text("CASE_MALE", tr("Cases: value for male")),
-                p.text("CASE_FEMALE", tr("Cases: value for female")),
-                p.field(
-                    "POP_COLUMNS",
-                    tr("Population: age columns of a wide table"),
-                    "POPULATION",
-                    many=True,
-                ),
-                p.text("POP_MALE", tr("Population: value for male")),
-                p.text("POP_FEMALE", tr("Population: value for female")),
-                p.flag("SUM_REPEATED", tr("Population: add up repeated rows")),
-                p.encoding(),
+                p.choices("ACCEPT", tr("Findings that you have checked and accept"), findings),
+                p.field("COVER_FROM", tr("Field with a district's first year in the registry")),
+                p.field("COVER_TO", tr("Field with a district's last year in the registry")),
+                p.flag("PERSON_YEARS", tr("The population counts are person-years already")),
+                p.number("PERIOD_YEARS", tr("Years in a period of the series"), 1, 1, 100),
+                p.number("SCREEN_AGE", tr("Age at which screening begins"), 40, 0, 85),
             ),
+            *registry_inputs.column_definitions(),
             p.polygons_out(tr("Age-standardised rates")),
             p.table_out("EXCLUDED", tr("Excluded cases")),
             p.table_out("SUMMARY", tr("Rates by region")),
+            p.polygons_out(tr("Map of the regions"), "REGIONS", optional=True, made=False),
+            p.table_out("SERIES", tr("Rates by district and period")),
+            p.table_out("REGION_SERIES", tr("Rates by region and period")),
+            p.file_out("REPORT", tr("Report"), tr("HTML files"), "html"),
             QgsProcessingOutputNumber("CASES_READ", tr("Cases read")),
             QgsProcessingOutputNumber("CASES_COUNTED", tr("Cases counted")),
             QgsProcessingOutputNumber("OVERALL_ASR", tr("ASR over all districts")),
             QgsProcessingOutputString("DESCRIPTION", tr("How the rates were made")),
+            QgsProcessingOutputString("CODE_FIELD", tr("The district code field that was used")),
+            QgsProcessingOutputString("REGION_FIELD", tr("The region field that was used")),
         ]
 
     def execute(self, run: Run) -> None:
+        from ..cca_qgis_plugin.core.audit.audit import audit
         from ..cca_qgis_plugin.core.rates import account
-        from ..cca_qgis_plugin.core.rates.incidence import incidence
-        from ..cca_qgis_plugin.layers import styles
+        from ..cca_qgis_plugin.core.rates.incidence import Incidence
+        from ..cca_qgis_plugin.core.registry.assemble import assemble
 
-        districts, standard = run.districts(), STANDARDS[run.choice("STANDARD")]
-        region = districts.texts(run.text("REGION")) if run.text("REGION") else None
-        registry = _registry(run, districts)
-        rates = incidence(registry, standard, districts.polygons, region)
-        account.log_rates(rates, registry.period, run.feedback)
-
-        asr, overall = rates.districts["asr"].to_numpy(), float(rates.summary["asr"].iloc[-1])
-        style = styles.sequential("asr", asr, districts.name_field(), styles.UNSTABLE)
-        run.write_table("EXCLUDED", registry.cases.excluded, fields.EXCLUDED)
-        run.write_table("SUMMARY", rates.summary, fields.SUMMARY)
-        run.write("OUTPUT", districts, rates.districts, fields.RATES, style)
+        districts, accepted = run.districts(), [KINDS[n] for n in run.choices("ACCEPT")]
+        read = registry_inputs.read_registry(run, districts)
+        registry = assemble(read.sources, _scope(run, districts), run.feedback)
+        rates = Incidence(
+            *audit(registry, read.places, accepted, run.feedback),
+            read.places,
+            STANDARDS[run.choice("STANDARD")],
+            run.whole("PERIOD_YEARS"),
+            run.whole("SCREEN_AGE"),
+        )
+        account.log_rates(rates, run.feedback)
+        _write(run, districts, rates)
+        overall = float(rates.summary["asr"].iloc[-1])
         run.results |= {
-            "CASES_READ": registry.cases.read,
-            "CASES_COUNTED": registry.cases.counted,
+            "CASES_READ": registry.ledger.read,
+            "CASES_COUNTED": registry.ledger.counted,
             "OVERALL_ASR": overall if overall >= 0 else None,
-            "DESCRIPTION": account.describe(rates, registry.cases, registry.period, standard),
+            "DESCRIPTION": account.describe(rates),
+            "CODE_FIELD": read.code_field,
+            "REGION_FIELD": read.region_field,
         }
 
 
-def _registry(run: Run, districts: Districts) -> Registry:
-    from ..cca_qgis_plugin.core.registry.assemble import assemble
-    from ..cca_qgis_plugin.core.registry.case_fields import CaseFields
-    from ..cca_qgis_plugin.core.registry.cases import districts_at
-    from ..cca_qgis_plugin.core.registry.period import Period
-    from ..cca_qgis_plugin.core.registry.population_rows import PopulationFields
-    from ..cca_qgis_plugin.core.tables.codes import AreaCodes
+def _scope(run: Run, districts: Districts) -> Scope:
+    from ..cca_qgis_plugin.core.registry.assemble import Scope
+    from ..cca_qgis_plugin.core.registry.period import cover_years
+    from ..cca_qgis_plugin.core.tables.sex import BOTH, FEMALE, MALE
 
-    start, end = (run.whole(name) or None for name in ("START_YEAR", "END_YEAR"))
-    period = Period.between(start, end, run.ticked("PERSON_YEARS"))
-    codes = AreaCodes(districts.table(run.text("AREA_FIELD")).column(run.text("AREA_FIELD")))
-    named = {key: run.text(f"POP_{key.upper()}") for key in _POPULATION_KEYS}
-    of_people = PopulationFields(
-        wide=run.names("POP_COLUMNS"), sum_repeated=run.ticked("SUM_REPEATED"), **named
+    names = [run.text("COVER_FROM"), run.text("COVER_TO")]
+    ends = [districts.table(name).column(name) if name else None for name in names]
+    return Scope(
+        run.whole("START_YEAR") or None,
+        run.whole("END_YEAR") or None,
+        run.ticked("PERSON_YEARS"),
+        (None, MALE, FEMALE, BOTH)[run.choice("SEX")],
+        cover_years(ends[0], ends[1], len(districts)),
+        run.ticked("RECOGNISE"),
     )
-    people = run.inputs["POPULATION"].read(of_people.names, run.feedback, others=True)
-    run.feedback.progress(0.3)
-    named = {key: run.text(f"CASE_{key.upper()}") for key in _CASE_KEYS}
-    of_cases = CaseFields(sites=run.text("SITES"), unknown_age=run.whole("UNKNOWN_AGE"), **named)
-    source = run.inputs["CASES"]
-    if of_cases.area:
-        records = source.read(of_cases.names, run.feedback, private=True)
-        district = codes.match(records.column(of_cases.area)).district
-    elif source.has_points:
-        records, lonlat = source.read_points(of_cases.names, run.feedback, private=True)
-        district = districts_at(lonlat, districts.polygons)
-    else:
-        message = tr(
-            "'{table}' is not a point layer. Choose the field with its district codes.",
-            table=source.name,
-        )
-        raise InputError(message, about=["cases.area"])
-    return assemble(records, of_cases, district, people, of_people, codes, period, run.feedback)
+
+
+def _write(run: Run, districts: Districts, rates: Incidence) -> None:
+    from ..cca_qgis_plugin.layers import styles
+    from ..cca_qgis_plugin.layers.attributes import dissolved
+    from ..cca_qgis_plugin.layers.features import Features
+
+    def scoped(declared: fields.Fields) -> fields.Fields:
+        return fields.in_scope(rates.scope, declared, str(rates.registry.period))
+
+    run.made["INCIDENCE"] = rates
+    run.write_table("EXCLUDED", rates.registry.ledger.excluded(), fields.EXCLUDED)
+    run.write_table("SUMMARY", rates.summary, scoped(fields.SUMMARY))
+    if run.wants("SERIES"):
+        run.write_table("SERIES", rates.series, fields.SERIES)
+    if run.wants("REGION_SERIES"):
+        run.write_table("REGION_SERIES", rates.region_series, fields.REGION_SERIES)
+    if run.wants("REGIONS"):
+        numbers, names = rates.region_numbers
+        # Without regions, the one row for all districts is drawn.
+        rows, group = (rates.summary[:-1], numbers) if names else (rates.summary, numbers + 1)
+        regions = Features.of_table(rows, scoped(fields.SUMMARY))
+        style = styles.sequential("asr", rows["asr"].to_numpy(), "region", styles.UNSTABLE)
+        run.write_features("REGIONS", dissolved(districts, group, regions), style)
+    asr = rates.districts["asr"].to_numpy()
+    style = styles.sequential("asr", asr, districts.name_field(), styles.UNSTABLE)
+    run.write("OUTPUT", districts, rates.districts, scoped(fields.RATES), style)

@@ -35,9 +35,11 @@ if TYPE_CHECKING:
 
 GROUPS = {
     "workflow": phrase("Workflow"),
+    "sources": phrase("Sources"),
     "covariates": phrase("Covariates"),
     "rates": phrase("Rates"),
     "models": phrase("Models"),
+    "publish": phrase("Decide and publish"),
 }
 
 
@@ -120,7 +122,8 @@ class Tool(QgsProcessingAlgorithm):
         try:
             yield
         except InputError as error:
-            message = " ".join([str(error), *self._pointers(error)])
+            lines = [" ".join([str(e), *self._pointers(e)]) for e in (error, *error.parts)]
+            message = "\n• ".join(lines)
         except Cancelled:
             message = tr("Cancelled. Nothing was written.")
         except MemoryError:

@@ -90,8 +90,12 @@ def choice(name: str, label: str, options: Sequence[str]) -> Definition:
     return QgsProcessingParameterEnum(name, label, list(options), defaultValue=0)
 
 
-def flag(name: str, label: str) -> Definition:
-    return QgsProcessingParameterBoolean(name, label, False)
+def choices(name: str, label: str, options: Sequence[str]) -> Definition:
+    return QgsProcessingParameterEnum(name, label, list(options), True, optional=True)
+
+
+def flag(name: str, label: str, default: bool = False) -> Definition:
+    return QgsProcessingParameterBoolean(name, label, default)
 
 
 def text(name: str, label: str, default: str | None = None) -> Definition:

@@ -14,6 +14,7 @@ from .elevation import Elevation
 from .environment import Environment
 from .hot_spots import HotSpots
 from .predict import Predict
+from .priorities import Priorities
 from .read_table import ReadTable
 from .sample_data import SampleData
 from .smooth_rates import SmoothRates
@@ -30,9 +31,10 @@ STEPS = (
     Asr,
     SmoothRates,
     HotSpots,
-    Suppress,
     Train,
     Predict,
+    Priorities,
+    Suppress,
 )
 ALGORITHMS = (*STEPS, Study, SampleData, ReadTable, Environment)
 

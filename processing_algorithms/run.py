@@ -10,7 +10,7 @@ import pandas as pd
 from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext
 
 from ..cca_qgis_plugin.core.feedback import Feedback
-from ..cca_qgis_plugin.core.fields import Fields
+from ..cca_qgis_plugin.core.fields import Fields, in_scope, scope_in
 from ..cca_qgis_plugin.core.i18n import tr
 from ..cca_qgis_plugin.core.rates.series import Series, SeriesFields, read_series
 from ..cca_qgis_plugin.core.tables.codes import AreaCodes
@@ -58,8 +58,11 @@ class Run(Values):
         source = self.inputs["INPUT"]
         return source if isinstance(source, Districts) else Districts(source, self.feedback)
 
-    def codes(self, districts: Districts) -> AreaCodes:
-        name = self.text("AREA_FIELD")
+    def wants(self, name: str) -> bool:
+        return self.outputs.wants(self._output(name))
+
+    def codes(self, districts: Districts, name: str = "") -> AreaCodes:
+        name = name or self.text("AREA_FIELD")
         return AreaCodes(districts.table(name).column(name))
 
     def series(self, districts: Districts) -> Series:
@@ -84,12 +87,15 @@ class Run(Values):
     ) -> None:
         """The districts, with those of `fields` that the frame has."""
         self._say_what_goes(districts, fields)
+        counts = self.text("FIELD") or self.text("CASES_FIELD") or "cases"
+        if districts.has(counts):
+            fields = in_scope(scope_in(districts.alias(counts)), fields)
         self.made[name] = districts.with_features(districts.features.plus(frame, fields))
         self.write_features(name, self.made[name].features, style)
 
     def write_table(self, name: str, frame: pd.DataFrame, fields: Fields) -> None:
         self.made[name] = frame
-        if self.outputs.wants(self._output(name)):
+        if self.wants(name):
             self.write_features(name, Features.of_table(frame, fields))
 
     def write_features(self, name: str, features: Features, style: Style | None = None) -> None:

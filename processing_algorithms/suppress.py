@@ -4,6 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from qgis.core import (
+    Qgis,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+)
+
+from ..cca_qgis_plugin.core import fields
 from ..cca_qgis_plugin.core.i18n import phrase, tr
 from . import parameters as p
 from .base import Algorithm
@@ -13,58 +20,47 @@ if TYPE_CHECKING:
 
 
 class Suppress(Algorithm):
-    ID, GROUP = "suppress", "rates"
+    ID, GROUP = "suppress", "publish"
     TITLE = phrase("Suppress small counts")
     HELP = phrase(
-        "Makes a copy that is fit to publish: counts under the threshold are NULL, with every "
-        "field of this plugin from which they can be worked out.\n\n"
-        "Where one sex is under the threshold, both are hidden, since the total would give it "
-        "away. If you will also publish totals for regions, choose the region field: a lone hidden "
-        "district then takes the next smallest with it.\n\n"
-        "Fields that you renamed or added yourself are not recognised, and are copied as they are."
+        "Makes a copy of a layer or table of this plugin that is fit to publish. Counts under the "
+        "threshold are hidden, and beside them stays only what is known to be safe: names, the "
+        "code, the population, covariates and the fields that you keep.\n\n"
+        "Every district keeps the class of its smoothed rate, so the map stays whole. Rates are "
+        "rounded, and fields that are sums over other districts go.\n\n"
+        "Where a hidden count would follow from a region's total or from the other sex, the next "
+        "smallest is hidden too. Counts in series and clusters are rounded to 5. Use the same "
+        "threshold for every table that you publish."
     )
+    FIELDS = {"OUTPUT": (fields.CLASS, fields.WITHHELD)}
+    CHOICES = {"keep": "KEEP"}
 
     def definitions(self) -> list[p.Definition]:
+        kinds = Qgis.ProcessingSourceType
         return [
-            p.districts(),
+            QgsProcessingParameterFeatureSource(
+                "INPUT", tr("Districts, regions or series"), [kinds.VectorPolygon, kinds.Vector]
+            ),
             p.number("THRESHOLD", tr("Smallest count to show"), 16, 1, 1_000_000),
-            p.field("REGION", tr("Region field, if regional totals are published too")),
-            p.polygons_out(tr("For publication")),
+            p.field("REGION", tr("Region field (recognised if unset)")),
+            p.field("KEEP", tr("Further fields that you know to be safe"), many=True),
+            QgsProcessingParameterFeatureSink("OUTPUT", tr("For publication")),
         ]
 
     def execute(self, run: Run) -> None:
-        import numpy as np
-        import pandas as pd
+        from ..cca_qgis_plugin.core.publish.privacy import publishable
+        from ..cca_qgis_plugin.core.publish.recognition import keys_of
+        from ..cca_qgis_plugin.layers.public import public_copy, read_whole
 
-        from ..cca_qgis_plugin.core.privacy import INPUTS, cells_to_hide
-        from ..cca_qgis_plugin.layers import styles
-
-        districts = run.districts()
-        values = pd.DataFrame(
-            {
-                name: districts.numbers(name)
-                for name in INPUTS
-                if name == "cases" or districts.has(name)
-            }
-        )
-        region = districts.texts(run.text("REGION")) if run.text("REGION") else None
-        hidden = cells_to_hide(values, districts.fields.names(), run.whole("THRESHOLD"), region)
-        rows = {name.lower(): hide for name, hide in hidden.items()}
+        original, threshold = read_whole(run.inputs["INPUT"], run.feedback), run.whole("THRESHOLD")
+        region, keep = keys_of(original.table, run.text("REGION"), run.names("KEEP"), run.feedback)
+        published = publishable(original.table, threshold, region, keep)
         run.feedback.info(
             tr(
-                "Counts are hidden in {count} of {all} districts. Fields with hidden values: "
-                "{names}.",
-                count=rows["cases"].sum(),
-                all=len(districts),
-                names=", ".join(name for name, hide in hidden.items() if hide.any()) or "-",
+                "Counts are hidden in {count} of {all} rows. Fields with hidden values: {names}.",
+                count=published.withheld.sum(),
+                all=len(original.table),
+                names=", ".join(published.hidden) or "-",
             )
         )
-        style = None
-        if "asr" in values:  # class limits from hidden rates would reveal the extreme ones
-            style = styles.sequential(
-                "asr",
-                np.where(rows["asr"], np.nan, values["asr"]),
-                districts.name_field(),
-                styles.UNSTABLE,
-            )
-        run.write_features("OUTPUT", districts.features.blanked(hidden), style)
+        run.write_features("OUTPUT", *public_copy(original, published, threshold))

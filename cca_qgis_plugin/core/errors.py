@@ -22,12 +22,15 @@ class InputError(Exception):
     """Something the analyst can put right. The message names the cause and the remedy.
 
     `about` names the choices that the remedy speaks of, in the core's own terms, such as
-    "first_year". An algorithm adds which of its parameters those are.
+    "first_year". An algorithm adds which of its parameters those are. `parts` are several faults
+    that are reported together.
     """
 
-    def __init__(self, message: str, about: Sequence[str] = ()) -> None:
+    def __init__(
+        self, message: str, about: Sequence[str] = (), parts: Sequence[InputError] = ()
+    ) -> None:
         super().__init__(message)
-        self.about = tuple(about)
+        self.about, self.parts = tuple(about), tuple(parts)
 
 
 class Cancelled(Exception):

@@ -29,25 +29,28 @@ class Field:
     unit: Phrase | str = ""
     part: Phrase | str = ""  # such as a limit of the quantity that `label` names
     target: str | None = None  # for a field in the unit of a model's target: that target's alias
+    scope: str = ""  # the sex and the years that it is for
 
     @property
     def alias(self) -> str:
         text = f"{self.label} ({self.unit})" if self.unit else str(self.label)
         text += f", {self.part}" if self.part else ""
-        return f"{text} – {self.target}" if self.target else text
+        return _DASH.join(filter(None, (text, self.target, self.scope)))
 
 
 Fields = tuple[Field, ...]
+_DASH = " – "
 
 _PER_100_000, _FLAG = phrase("per 100,000"), phrase("1 = yes")
 _CASES, _BY_SEX, _TARGET = Reveals.CASES, Reveals.CASES_BY_SEX, Reveals.TARGET
 
 
-def _with_limits(field: Field) -> Fields:
+def _with_limits(field: Field, stem: str = "") -> Fields:
+    stem = stem or field.name
     return (
         field,
-        replace(field, name=f"{field.name}_lo", part=phrase("lower 95% limit")),
-        replace(field, name=f"{field.name}_hi", part=phrase("upper 95% limit")),
+        replace(field, name=f"{stem}_lo", part=phrase("lower 95% limit")),
+        replace(field, name=f"{stem}_hi", part=phrase("upper 95% limit")),
     )
 
 
@@ -96,17 +99,18 @@ RATES = (
 SMOOTHED = (
     *_with_limits(Field("rr", phrase("Relative risk"), _CASES)),
     Field("p_exceed", phrase("Probability that the relative risk is over 1"), _CASES),
-    Field("rr_eb", phrase("Relative risk, empirical Bayes"), _CASES),
+    Field("rr_eb", phrase("Relative risk, empirical Bayes"), Reveals.OTHERS),
     *_with_limits(Field("asr_sm", phrase("Smoothed ASR"), _CASES, unit=_PER_100_000)),
 )
 HOT_SPOTS = (
     Field("local_i", phrase("Local Moran's I"), Reveals.OTHERS),
-    Field("p_value", phrase("Two-sided p-value"), _CASES),
-    Field("q_value", phrase("p-value adjusted for the false discovery rate"), _CASES),
+    Field("p_value", phrase("Two-sided p-value"), Reveals.OTHERS),
+    Field("q_value", phrase("p-value adjusted for the false discovery rate"), Reveals.OTHERS),
     Field("cluster", phrase("Cluster"), _CASES, str),
 )
 _CODE = Field("code", phrase("District code"), kind=str)
 _PERIOD = Field("period", phrase("First year of the period"), kind=int)
+_YEARS = Field("years", phrase("Years in the period"), kind=int)
 TRENDS = (
     *_with_limits(Field("apc", phrase("Smoothed change a year"), _CASES, unit="%")),
     Field("p_rising", phrase("Probability that the risk is rising"), _CASES),
@@ -117,7 +121,7 @@ SMOOTHED_SERIES = (
     _PERIOD,
     *(field for field in SMOOTHED if field.name != "rr_eb"),
     Field("forecast", phrase("Forecast"), kind=int, unit=_FLAG),
-    Field("years", phrase("Years in the period"), kind=int),
+    _YEARS,
 )
 SCAN = (
     Field("scan_rank", phrase("Rank of its cluster"), kind=int),
@@ -130,7 +134,7 @@ CLUSTERS = (
     Field("cases", phrase("Cases"), _CASES, int),
     Field("expected", phrase("Expected cases")),
     Field("rr", phrase("Relative risk"), _CASES),
-    Field("llr", phrase("Log likelihood ratio"), _CASES),
+    Field("llr", phrase("Log likelihood ratio"), Reveals.OTHERS),
     Field("p_value", phrase("p-value"), _CASES),
     Field("first", phrase("First period"), kind=int),
     Field("last", phrase("Last period"), kind=int),
@@ -140,9 +144,11 @@ PRIORITIES = (
     Field("cases_yr", phrase("Cases a year at screening age"), _CASES),
     Field("per_1000", phrase("Cases a year per 1,000 people of screening age"), _CASES),
     Field("cum_people", phrase("People of screening age, down to this priority")),
-    Field("cum_share", phrase("Share of all cases, down to this priority"), Reveals.OTHERS),
+    Field("cum_share", phrase("Share of the cases, down to this priority"), Reveals.OTHERS),
     Field("chosen", phrase("Chosen for screening"), kind=int, unit=_FLAG),
 )
+CLASS = Field("asr_class", phrase("Class of the rate"), kind=str)
+WITHHELD = Field("withheld", phrase("Why the count is hidden"), kind=str)
 POPULATION = (
     Field("year", phrase("Year"), kind=int),
     _CODE,
@@ -216,7 +222,21 @@ EXCLUDED = (
     Field("row", phrase("Row of the case table"), kind=int),
     Field("reason", phrase("Why it does not count"), kind=str),
 )
-SUMMARY = (_REGION, Field("districts", phrase("Districts"), kind=int), *RATES)
+SUMMARY = (
+    _REGION,
+    Field("districts", phrase("Districts"), kind=int),
+    *(field for field in RATES if field.name not in ("area_km2", "pop_dens")),
+    *_with_limits(Field("eapc", phrase("Annual percent change"), _CASES, unit="%")),
+    *_with_limits(Field("mf_ratio", phrase("Male ASR over female"), _BY_SEX), stem="mf"),
+)
+_BY_PERIOD = (
+    _PERIOD,
+    _YEARS,
+    *(f for f in RATES if f.name in ("cases", "pyears")),
+    *(f for f in RATES if f.name == "expected"),
+    *_with_limits(ASR),
+)
+SERIES, REGION_SERIES = (_CODE, *_BY_PERIOD), (_REGION, *_BY_PERIOD)
 
 COVARIATES = (*zonal("elev"), *WATER, *CLIMATE)
 _MODELLED = (*PREDICTIONS, *RESIDUALS, *APPLIED)
@@ -231,12 +251,17 @@ _SOURCES = {
     SCAN: RATES,
     PRIORITIES: (*RATES, *SMOOTHED, *TRENDS, *_MODELLED),
 }
-_BY_NAME = {field.name: field for group in _SOURCES for field in group}
+OF_DISTRICTS = {field.name: field for group in _SOURCES for field in group}
+# Those that owe nothing to the cases, and are published unrounded.
+EXACT = (
+    *COVARIATES,
+    *map(OF_DISTRICTS.get, ("pyears", "area_km2", "pop_dens", "pop_scr", "cum_people")),
+)
 
 
 def named(name: str) -> Field | None:
     """The district field of that name, in any letter case."""
-    return _BY_NAME.get(name.lower())
+    return OF_DISTRICTS.get(name.lower())
 
 
 def outdated_by(replaced: Iterable[str]) -> set[str]:
@@ -250,3 +275,14 @@ def outdated_by(replaced: Iterable[str]) -> set[str]:
 
 def in_unit_of(target: str, fields: Fields) -> Fields:
     return tuple(f if f.target is None else replace(f, target=target) for f in fields)
+
+
+def in_scope(scope: str, fields: Fields, by_sex: str = "") -> Fields:
+    """With the sex and years in the aliases of those that come from cases, and so in legends."""
+    scopes = {Reveals.CASES: scope, Reveals.CASES_BY_SEX: by_sex}
+    return tuple(replace(f, scope=f.scope or scopes.get(f.reveals, "")) for f in fields)
+
+
+def scope_in(alias: str) -> str:
+    """What `in_scope` put into an alias."""
+    return alias.partition(_DASH)[2].rpartition(_DASH)[2]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gettext
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,3 +35,11 @@ class Phrase:
 
 def phrase(message: str, **values: object) -> Phrase:
     return Phrase(message, tuple(values.items()))
+
+
+def first_few(names: Sequence[object], most: int = 3) -> str:
+    """A short list for a message, such as "A, B, C and 12 more"."""
+    shown = ", ".join(map(str, names[:most]))
+    if len(names) <= most:
+        return shown
+    return tr("{names} and {count} more", names=shown, count=len(names) - most)

@@ -49,14 +49,17 @@ class Features:
             geometry.fromWkb(wkb or b"")
         return replace(self, geometries=geometries, kind=kind, crs=crs)
 
-    def blanked(self, hidden: Mapping[str, np.ndarray]) -> Features:
-        """With NULL in the marked rows of each named field."""
-        rows = [list(row) for row in self.rows]
+    def edited(
+        self, values: Mapping[str, np.ndarray], hidden: Mapping[str, np.ndarray]
+    ) -> Features:
+        """With other numbers in some fields, and then NULL in the marked rows of some."""
+        cells = np.empty((len(self.rows), len(self.fields)), object)
+        cells[:] = self.rows
+        for name, numbers in values.items():
+            cells[:, self.fields.indexOf(name)] = np.where(np.isnan(numbers), None, numbers)
         for name, marked in hidden.items():
-            position = self.fields.indexOf(name)
-            for number in np.flatnonzero(marked):
-                rows[number][position] = None
-        return replace(self, rows=rows)
+            cells[marked, self.fields.indexOf(name)] = None
+        return replace(self, rows=cells.tolist())
 
     def __iter__(self) -> Iterator[QgsFeature]:
         for number, row in enumerate(self.rows):

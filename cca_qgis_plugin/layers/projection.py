@@ -23,6 +23,7 @@ from ..core.i18n import tr
 WGS84 = QgsCoordinateReferenceSystem("EPSG:4326")
 
 _LONGEST_EDGE_METRES = 50_000  # a longer straight edge is visibly curved in another CRS
+_NO_PLACE = (-999, -9999, -99999)
 _LINE_HEADER = struct.Struct("<BII")
 
 
@@ -59,9 +60,13 @@ def points_to_lonlat(
     context: QgsCoordinateTransformContext,
     layer: str,
 ) -> np.ndarray:
-    """WGS 84 coordinates, refusing those that cannot belong to the declared CRS."""
+    """WGS 84 coordinates, refusing those that cannot belong to the declared CRS.
+
+    A point at 0, 0 or at a code such as -999 has no known place, and becomes NaN.
+    """
     require_crs(crs, layer)
-    known = np.isfinite(points).all(axis=1)
+    coded = np.isin(points, _NO_PLACE).any(axis=1) | ~points.any(axis=1)
+    known = np.isfinite(points).all(axis=1) & ~coded
     lonlat = np.full(points.shape, np.nan)
     lonlat[known] = transform_points(points[known], crs, WGS84, context)
     if known.any() and not _plausible(points[known], lonlat[known], crs):

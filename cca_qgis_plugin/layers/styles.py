@@ -15,9 +15,11 @@ from qgis.core import (
     QgsRuleBasedRenderer,
     QgsVectorLayer,
 )
+from qgis.PyQt.QtCore import QMetaType
 from qgis.PyQt.QtGui import QColor
 
 from ..core.clusters import moran
+from ..core.fields import CLASS, WITHHELD
 from ..core.i18n import Phrase, phrase, tr
 from ..figures.class_breaks import (
     ValueClass,
@@ -26,6 +28,7 @@ from ..figures.class_breaks import (
 )
 from ..figures.colours import NO_DATA, SELECTED
 
+PRIORITY, NEUTRAL = ("#54278f", "#807dba", "#bcbddc"), "#f5f5f5"
 Style = Callable[[QgsVectorLayer], None]
 _DRAWN = "cca/renderer"  # a layer's property: its renderer as we left it
 MAPPED = "cca/field"  # a layer's property: the field that it shows
@@ -39,9 +42,9 @@ class Rule(NamedTuple):
 
 
 class Hatch(NamedTuple):
-    label: Phrase
+    label: Phrase | str
     field: str
-    value: int
+    value: int | str
     opacity: int
 
 
@@ -75,6 +78,31 @@ def clusters(name_field: str) -> Style:
         for kind, label, colour in kinds
     ]
     return by_rules(rules, "q_value", name_field, heading=tr("Hot and cold spots"))
+
+
+def published(classes: Sequence[ValueClass], heading: str, withheld: str, name_field: str) -> Style:
+    """Each district in its `asr_class`, and hatched where its count is `withheld`."""
+    rules = [
+        Rule(c.label, QgsExpression.createFieldEqualityExpression(CLASS.name, c.label), c.colour)
+        for c in classes
+    ]
+    hatch = Hatch(withheld, WITHHELD.name, withheld, 110)
+    return by_rules(rules, CLASS.name, name_field, hatch, heading)
+
+
+def priorities(chosen: int, name_field: str) -> Style:
+    """The chosen districts in up to three steps, and the rest in a neutral colour."""
+    ends = np.unique(np.ceil(np.arange(1, 4) * chosen / 3).astype(int))
+    rules = [
+        Rule(
+            f"{first} – {last}" if first < last else str(last),
+            f'"priority" BETWEEN {first} AND {last}',
+            colour,
+        )
+        for first, last, colour in zip(np.append(0, ends) + 1, ends, PRIORITY)
+    ]
+    rules.append(Rule(tr("Later"), '"chosen" = 0', NEUTRAL))
+    return by_rules(rules, "priority", name_field, heading=tr("Screening priority"))
 
 
 def class_rules(field: str, classes: Sequence[ValueClass]) -> list[Rule]:
@@ -112,7 +140,8 @@ def by_rules(
             )
             legend.appendChild(QgsRuleBasedRenderer.Rule(fill, filterExp=condition, label=label))
         if hatch and layer.fields().lookupField(hatch.field) >= 0:
-            condition = f"{_column(hatch.field)} = {hatch.value} AND {_column(field)} IS NOT NULL"
+            marked = QgsExpression.createFieldEqualityExpression(hatch.field, hatch.value)
+            condition = f"{marked} AND {_column(field)} IS NOT NULL"
             legend.appendChild(
                 QgsRuleBasedRenderer.Rule(
                     _hatching(hatch.opacity), filterExp=condition, label=str(hatch.label)
@@ -143,15 +172,17 @@ def _hatching(opacity: int) -> QgsFillSymbol:
 def _map_tip(layer: QgsVectorLayer, field: str, name_field: str) -> str:
     fields = layer.fields()
 
+    def text(name: str) -> str:
+        escaped = f"replace(to_string({_column(name)}), array('&', '<'), array('&amp;', '&lt;'))"
+        return f"[% coalesce({escaped}, '–') %]"
+
     def number(name: str) -> str:
+        if fields.field(name).type() != QMetaType.Type.Double:
+            return text(name)
         return f"[% coalesce(format_number({_column(name)}, 2), '–') %]"
 
-    tip = ""
-    if fields.lookupField(name_field) >= 0 and "%]" not in name_field:
-        escaped = (
-            f"replace(to_string({_column(name_field)}), array('&', '<'), array('&amp;', '&lt;'))"
-        )
-        tip = f"<b>[% {escaped} %]</b><br>"
+    named = fields.lookupField(name_field) >= 0 and "%]" not in name_field
+    tip = f"<b>{text(name_field)}</b><br>" if named else ""
     alias = layer.attributeDisplayName(fields.lookupField(field))
     tip += f"{html.escape(alias).replace('[', '&#91;')}: {number(field)}"
     if fields.lookupField(f"{field}_lo") >= 0:

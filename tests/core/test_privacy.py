@@ -1,62 +1,163 @@
+"""Ways to work out a hidden count, each of which must fail."""
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.support.frames import run, squares, to_frame, to_layer
-from tests.support.helpers import output, refused
+from tests.support.helpers import close, drawn_colours, legend, output, refused
 from tools.headless import sample_parameters
 
+TABLES = dict.fromkeys(("SUMMARY", "SERIES", "REGION_SERIES"), "memory:")
 
-def test_only_harmless_fields_remain_beside_a_hidden_count(sample):
-    layer = run("study", **sample_parameters(sample), MODELS=[0], residuals="memory:")["residuals"]
-    for step, parameters in (("smoothrates", {}), ("hotspots", {"FIELD": "asr"})):
-        layer = run(step, INPUT=layer, **parameters)["OUTPUT"]
-    before, after = to_frame(layer), output("suppress", INPUT=layer)
-    small = before["cases"] < 16
-    harmless = (
-        "fid|code|name|region|elev_.*|water_.*|rain_mm|temp_c|pyears|expected|area_km2|pop_dens"
-    )
-    shown = after[small].dropna(axis=1, how="all").columns
-    assert not shown[~shown.str.fullmatch(harmless)].size
-    one_sex = ~small & (before[["cases_m", "cases_f"]] < 16).any(axis=1)
-    assert one_sex.any()
-    assert after[one_sex].filter(regex="_[mf](_|$)").filter(regex="cases|asr").isna().all(axis=None)
-    assert after.loc[~small, ["cases", "asr", "rr", "observed"]].equals(
-        before.loc[~small, ["cases", "asr", "rr", "observed"]]
-    )
-    assert after.loc[~small & ~one_sex, "asr_f"].notna().sum() > 0
-    assert after[["local_i", "res_lm", "res", "pred"]].isna().all(axis=None)  # sums over the hidden
+
+@pytest.fixture(scope="module")
+def rates(sample):
+    return run("asr", **sample_parameters(sample), **TABLES)
+
+
+@pytest.fixture(scope="module")
+def smoothed(rates):
+    return run("smoothrates", INPUT=rates["OUTPUT"], REGION="region")["OUTPUT"]
 
 
 def suppress(frame, **parameters):
     return output("suppress", INPUT=to_layer(frame, squares(len(frame["cases"]))), **parameters)
 
 
-def test_a_lone_hidden_count_cannot_be_had_from_totals():
-    frame = {"cases": [3, 40, 20, 50], "expected": [9.0, 30, 34, 40], "region": list("aaab")}
-    assert list(suppress(frame)["expected"].isna()) == [True, False, False, False]
-    assert list(suppress(frame, REGION="region")["cases"].isna()) == [True, False, True, False]
+def test_only_harmless_fields_remain_beside_a_hidden_count(smoothed):
+    layer = smoothed
+    for step, parameters in (("hotspots", {"FIELD": "asr"}), ("priorities", {})):
+        layer = run(step, INPUT=layer, **parameters)["OUTPUT"]
+    training = {"TARGET": "asr", "PREDICTORS": ["pop_dens"], "MODELS": [0], "RESIDUALS": "memory:"}
+    layer = run("train", INPUT=layer, **training)["RESIDUALS"]
+    before, after = to_frame(layer), output("suppress", INPUT=layer)
+    small = before["cases"] < 16
+    assert set(after[small].dropna(axis=1, how="all")) == set(
+        "fid code name region pyears expected area_km2 pop_dens pop_scr exp_scr priority "
+        "cum_people chosen asr_class withheld".split()
+    )
+    assert after.loc[~small, "cases"].equals(before.loc[~small, "cases"])
+    one_sex = ~small & (before[["cases_m", "cases_f"]] < 16).any(axis=1)
+    assert after[one_sex].filter(regex="(cases|asr)_[mf]").isna().all(axis=None)
+    assert after.loc[~small & ~one_sex, "asr_f"].notna().any()
+    sums_over_others = ["rr_eb", "local_i", "p_value", "res_lm", "res", "pred", "cum_share"]
+    assert after[sums_over_others].isna().all(axis=None)
+    for name in ("asr", "asr_lo", "asr_se", "sir", "rr", "asr_sm", "observed", "expected"):
+        close(after.loc[~small, name], [float(f"{v:.2g}") for v in before.loc[~small, name]])
+
+
+def test_the_map_keeps_its_variable_its_breaks_and_every_district(smoothed):
+    public = run("suppress", INPUT=smoothed)["OUTPUT"]
+    assert [c[0] for c in drawn_colours(public)] == [c[0] for c in drawn_colours(smoothed)]
+    assert legend(public) == [*legend(smoothed), "Under 16 cases"]
+    hatched = [len(colours) > 1 for colours in drawn_colours(public)]
+    assert hatched == list(to_frame(smoothed)["cases"] < 16)
+    with refused("suppressed already"):
+        run("suppress", INPUT=public)
+
+
+def test_a_raw_rate_gives_no_class_to_a_hidden_district(rates):
+    public = output("suppress", INPUT=rates["OUTPUT"])
+    assert set(public.loc[public["cases"].isna(), "asr_class"]) == {"Under 16 cases"}
+
+
+def test_smoothing_one_sex_goes_with_the_counts_by_sex(rates):
+    layer = run("smoothrates", INPUT=rates["OUTPUT"], CASES_FIELD="cases_m")["OUTPUT"]
+    public = output("suppress", INPUT=layer)
+    assert public.loc[public["cases_m"].isna(), ["rr", "rr_lo", "rr_eb"]].isna().all(axis=None)
+    assert public["rr"].notna().any()
+
+
+@pytest.mark.parametrize(
+    ("cases", "hidden"),
+    [
+        ([3, 40, 20, 50], "x.x."),
+        ([15, 15, 20, 50], "xxx."),
+        ([0, 0, 70, 50], "xx.x"),
+        ([3, 9, 20, 50], "xx.."),
+    ],
+)
+def test_a_total_gives_no_hidden_count(cases, hidden):
+    assert list(suppress({"cases": cases})["cases"].isna()) == [mark == "x" for mark in hidden]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_districts_and_regions_are_safe_together(seed):
+    """No hidden count has one value only, given every total that is published."""
+    from scipy.optimize import linprog
+
+    random = np.random.default_rng(seed)
+    region = np.sort(random.integers(5, size=14))
+    frame = pd.DataFrame({"region": [f"r{n}" for n in region]})
+    for sex in ("cases_m", "cases_f"):
+        frame[sex] = random.poisson(
+            random.choice([0.3, 4, 25, 60], 5)[region] * random.gamma(3, 1 / 3, 14)
+        )
+    frame["cases"] = frame["cases_m"] + frame["cases_f"]
+    summary = frame.groupby("region").sum().reset_index()
+    summary.loc[len(summary)] = [None, *frame.iloc[:, 1:].sum()]
+    shown = pd.concat(
+        [suppress(frame), output("suppress", INPUT=to_layer(summary.assign(districts=1)))]
+    )
+    members = np.vstack([np.eye(14), np.unique(region)[:, None] == region, np.ones(14)])
+    sums = {"cases_m": [[1, 0]], "cases_f": [[0, 1]], "cases": [[1, 1]]}
+    known = [(np.kron(w, members[shown[n].notna()]), shown[n].dropna()) for n, w in sums.items()]
+    equations = {"A_eq": np.vstack([a for a, _ in known]), "b_eq": np.hstack([b for _, b in known])}
+    assert (equations["b_eq"] >= 16).all()
+    for name, weights in sums.items():
+        for cell in np.kron(weights, np.eye(14)[frame[name] < 16]):
+            low, high = (linprog(sign * cell, **equations) for sign in (1, -1))
+            assert high.status == 3 or -high.fun - low.fun >= 1  # 3: no upper bound
+
+
+def test_series_are_rounded_so_that_no_total_gives_a_cell(rates, tmp_path):
+    for name in ("SERIES", "REGION_SERIES"):
+        before, after = to_frame(rates[name]), output("suppress", INPUT=rates[name])
+        assert after["asr"].isna().equals(before["cases"] < 16)
+        close(after["cases"], (before["cases"] / 5).round().where(before["cases"] >= 16) * 5)
+        assert after[["period", "pyears"]].equals(before[["period", "pyears"]])
+    before.to_csv(tmp_path / "series.csv", index=False)
+    close(
+        output("suppress", INPUT=str(tmp_path / "series.csv"))["cases"].astype(float),
+        after["cases"],
+    )
+    assert output("suppress", INPUT=rates["SUMMARY"])["cases"].equals(
+        to_frame(rates["SUMMARY"])["cases"]
+    )
 
 
 @pytest.mark.parametrize(("target", "hidden"), [("asr", False), ("asr_m", True)])
 def test_a_modelled_male_rate_goes_with_the_male_count(target, hidden):
-    frame = {
-        "cases": [40, 60],
-        "cases_m": [5, 30],
-        "cases_f": [35, 30],
-        "asr": [4.0, 6],
-        "asr_m": [1.0, 7],
-    }
+    frame = {"cases": [40, 60], "cases_m": [5, 30], "cases_f": [35, 30]}
+    frame |= {"asr": [4.0, 6], "asr_m": [1.0, 7]}
     result = suppress(frame | {"observed": frame[target], "res": [0.5, 0.5]})
-    assert list(np.isnan(result["res"])) == [hidden, False]
+    assert np.isnan(result["res"][0]) == hidden
+
+
+def test_joined_and_renamed_fields_go_unless_kept(tmp_path):
+    frame = {
+        "code": [1, 2, 3, 4],
+        "cases": [3, 9, 40, 90],
+        "Smoothed rates_cases": [3, 9, 40, 90],
+        "Smoothed rates_rr_eb": [0.5, 0.7, 1.1, 1.3],
+        "Hot spots_cluster": ["Low-Low"] * 4,
+        "y2012": [1, 4, 2, 45],
+        "y2013": [2, 5, 38, 45],
+        "as_text": ["3", "9 cases", "40", "90"],
+        "income": [1.5, 2.5, 3.5, 4.5],
+    }
+    result = suppress(frame)
+    assert list(result[:2].dropna(axis=1, how="all")) == ["code", "withheld"]
+    assert result.loc[2, ["y2012", "y2013", "Smoothed rates_rr_eb"]].isna().all()
+    assert list(result.loc[3, ["y2012", "income"]]) == [45, 4.5]
+    assert list(suppress(frame, KEEP=["income"])["income"]) == frame["income"]
+    with refused("'cases'", "KEEP"):
+        suppress(frame, KEEP=["cases"])
+    with refused(".tab"):  # it would turn NULL into 0
+        suppress(frame, OUTPUT=str(tmp_path / "out.tab"))
 
 
 def test_a_layer_without_counts_is_refused():
     with refused("'cases'"):
         run("suppress", INPUT=to_layer({"asr": [1.0]}, squares(1)))
-
-
-def test_joined_copies_go_too_and_no_format_turns_null_into_zero(tmp_path):
-    frame = {"cases": [3, 40], "cases_2": [3, 40]}
-    assert list(suppress(frame)["cases_2"].isna()) == [True, False]
-    with refused(".tab"):
-        suppress(frame, OUTPUT=str(tmp_path / "out.tab"))

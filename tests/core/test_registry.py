@@ -77,7 +77,10 @@ def test_a_district_with_one_sex_missing_has_no_pooled_rate():
 
 
 def test_without_sex_the_rates_by_sex_are_null():
-    close(asr(CASE_SEX=None).loc[0, ["asr", "asr_m", "cases_m"]], [1.6, np.nan, np.nan])
+    close(
+        asr(ONE.drop(columns="sex"), CASE_SEX=None).loc[0, ["asr", "asr_m", "cases_m"]],
+        [1.6, np.nan, np.nan],
+    )
 
 
 def test_sex_coded_0_and_1_needs_its_meaning():
@@ -173,9 +176,9 @@ def test_unusable_bands(ages, words):
     [
         ({"END_YEAR": None}, ["END_YEAR", "PERSON_YEARS"]),
         ({"END_YEAR": 2001}, ["not a period"]),
-        ({"CASE_AGE": None}, ["CASE_AGE"]),
-        ({"POP_AGE": None}, ["POP_COLUMNS"]),
-        ({"CASE_AREA": None}, ["CASE_AREA"]),
+        ({"CASE_AGE": None, "RECOGNISE": False}, ["CASE_AGE"]),
+        ({"POP_AGE": None, "RECOGNISE": False}, ["POP_COLUMNS"]),
+        ({"CASE_AREA": None, "records": ONE.drop(columns="code")}, ["CASE_AREA"]),
         ({"CASE_SEX": "gender"}, ["registry", "gender"]),
         ({"codes": ("1", "2")}, ["matches a district"]),
     ],
@@ -194,7 +197,7 @@ def test_errors_give_no_patient_away(parameters):
         patient=[f"Somchai {n}" for n in "abcdef"], born="1951-02-31", seen="2015-01-01"
     )
     with refused("row 1") as caught:
-        asr(records, **parameters)
+        asr(records, RECOGNISE=False, **parameters)
     assert "omchai" not in str(caught.value)
     assert "1951" not in str(caught.value)
 
@@ -214,7 +217,7 @@ def test_accounting_row_order_and_split_bands(seed):
     )
     records = records.map(lambda cell: cell if cell is None else str(cell))
     people = PEOPLE.assign(people=random.integers(100, 9999, 8))
-    extra = {"CASE_DATE": "year", "CASE_SITE": "site"}
+    extra = {"CASE_DATE": "year", "CASE_SITE": "site", "ACCEPT": list(range(12))}
     log = Log()
     result = asr(records, people, log=log, **extra).select_dtypes("number")
     counted = (
@@ -260,7 +263,7 @@ def test_what_would_multiply_a_rate_is_refused():
     with refused("females", "population has none"):
         asr(cases(("400101", "f", 50)), PEOPLE.query("sex == 'm'"))
     with refused("'year'", "holds years"):
-        asr(people=YEARLY, SUM_REPEATED=True)
+        asr(people=YEARLY, SUM_REPEATED=True, RECOGNISE=False)
     with refused("its parts"):
         asr(
             people=pd.concat([PEOPLE, PEOPLE.assign(code=PEOPLE["code"] + "01")]), SUM_REPEATED=True
@@ -276,20 +279,57 @@ def test_a_village_is_not_a_total_for_its_name():
     close(asr(people=parts, SUM_REPEATED=True)["asr"], [1.6, 0])
 
 
+def test_what_is_assumed_for_want_of_a_column_is_said():
+    log = Log()
+    asr(log=log)
+    assert "every site count" in log
+    assert "taken to be in the period" in log
+
+
+MEN = PEOPLE[PEOPLE["sex"] == "m"].drop(columns="sex")
+
+
 @pytest.mark.parametrize(
-    ("parameters", "warning"),
+    ("parameters", "words", "finding"),
     [
-        ({}, "every site count"),
-        ({}, "taken to be in the period"),
-        ({"records": cases(*[("400101", "m", 50)] * 30), "REGION": "code"}, "400102 has no case"),
-        ({"records": cases(*[("400101", "m", 12)] * 30)}, "numbers of age groups"),
+        ({"people": YEARLY.assign(people=[900] * 12 + [0] * 4)}, ["nobody", "400102"], 11),
+        ({"people": PEOPLE.assign(year=1990)}, ["1990", "far from 2012–2021"], 9),
+        ({"people": pd.concat([PEOPLE, PEOPLE[::2].assign(age="unknown")])}, ["33%"], 11),
+        ({"people": MEN, "POP_SEX": None, "SEX": 1}, ["census", "sexes apart"], 8),
         (
-            {"people": YEARLY.assign(people=[9] * 12 + [0] * 4), "POP_YEAR": "year"},
-            "nobody in one year",
+            {"records": ONE.drop(columns="sex"), "CASE_SEX": None, "SEX": 1},
+            ["registry", "apart"],
+            8,
         ),
+        ({"records": pd.concat([ONE.assign(site=s) for s in ("Liver", "Lung")])}, ["'site'"], 7),
     ],
 )
-def test_doubtful_input_is_pointed_out(parameters, warning):
+def test_a_doubt_stops_the_run_until_it_is_accepted(parameters, words, finding):
+    with refused(*words, f"finding {finding},", "ACCEPT"):
+        asr(**parameters)
     log = Log()
-    asr(log=log, **parameters)
-    assert warning in log
+    assert asr(log=log, ACCEPT=[finding], **parameters)["asr"][0] > 0
+    assert "Accepted" in log
+
+
+def test_placeholders_for_a_point_and_a_birth_date_mean_unknown():
+    points = shapely.points([(100.05, 15.05)] * 3 + [(-999, -999), (0, 0)])
+    records = pd.DataFrame({"born": ["1950-06-01"] * 2 + ["1900-01-01"] * 3, "diagnosed": "2015"})
+    log, unset = Log(), dict.fromkeys(("CASE_AREA", "CASE_AGE", "CASE_SEX"))
+    result = asr(log=log, CASES=to_layer(records, points, kind="Point"), ACCEPT=[5], **unset)
+    assert "5 cases read = 3 counted + 2 no address" in log
+    assert "1 are of unknown age" in log
+    close(result["asr"], [4.8, 0])
+
+
+def test_two_columns_that_fit_and_differ_stop_the_run():
+    records = pd.concat([ONE.assign(TOP="220", I10="C221"), ONE.assign(TOP="221", I10="C221")])
+    with refused("'TOP', 'I10'", "CASE_SITE"):
+        asr(records)
+    close(asr(records, CASE_SITE="I10")["cases"], [2, 0])
+    close(asr(records.assign(TOP="221"))["cases"], [2, 0])
+
+
+def test_screening_age():
+    close(asr()[["pop_scr", "exp_scr"]], [[2000, 0.05]] * 2)
+    assert asr(SCREEN_AGE=50)["pop_scr"].isna().all()  # the band 40+ cannot be split

@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from ..feedback import Feedback
 from ..i18n import tr
-from ..registry.cases import Cases
-from ..registry.period import Period
-from .incidence import Rates
-from .standards import Standard
+from ..registry.bands import BANDS
+from ..tables.sex import UNKNOWN
+from .incidence import Incidence
 
 
-def _overall(rates: Rates) -> str:
-    overall = rates.summary.iloc[-1]
-    if not overall["asr"] >= 0:
-        return tr("There is no overall ASR: {reason}.", reason=overall["rate_note"])
+def _reason(note: str) -> str:
+    """A `rate_note` in the reader's language."""
+    return "; ".join(": ".join(map(tr, part.split(": "))) for part in note.split("; "))
+
+
+def overall(rates: Incidence) -> str:
+    row = rates.summary.iloc[-1]
+    if not row["asr"] >= 0:
+        return tr("There is no overall ASR: {reason}.", reason=_reason(row["rate_note"]))
     return tr(
         "The overall ASR is {r.asr:.2f} ({r.asr_lo:.2f} to {r.asr_hi:.2f}) per 100,000 "
         "person-years.",
-        r=overall,
+        r=row,
     )
 
 
-def _by_region(rates: Rates) -> list[str]:
+def _by_region(rates: Incidence) -> list[str]:
     regions = rates.summary.iloc[:-1].dropna(subset="asr")
     parts = [
         tr("{r.region} {r.asr:.1f} ({r.asr_lo:.1f} to {r.asr_hi:.1f})", r=region)
@@ -30,76 +36,101 @@ def _by_region(rates: Rates) -> list[str]:
     return [tr("By region: {rates}.", rates="; ".join(parts))] if 1 < len(parts) <= 10 else []
 
 
-def _nulls(rates: Rates) -> list[str]:
+def nulls(rates: Incidence) -> list[str]:
+    notes = rates.districts["rate_note"]
     return [
-        tr("Districts with a NULL rate ({reason}): {count}.", reason=reason, count=count)
-        for reason, count in rates.districts["rate_note"].value_counts().items()
+        tr(
+            "'{layer}': {count} districts have a NULL rate ({reason}): {names}.",
+            layer=rates.places.layer,
+            count=count,
+            reason=_reason(note),
+            names=rates.places.listed((notes == note).to_numpy()),
+        )
+        for note, count in notes.value_counts().items()
     ]
 
 
-def log_rates(rates: Rates, period: Period, feedback: Feedback) -> None:
-    table, overall = rates.districts, rates.summary.iloc[-1]
-    feedback.info(_overall(rates))
-    feedback.info(
+def assumptions(rates: Incidence) -> list[str]:
+    """What was taken for granted, for want of a column."""
+    fields, notes = rates.registry.fields, []
+    if fields.sites.strip() and not fields.site:
+        notes.append(tr("The cases have no site field, so cases of every site count."))
+    if rates.registry.period.years and not fields.date:
+        notes.append(
+            tr("The cases have no date field, so every case is taken to be in the period.")
+        )
+    return notes
+
+
+def unknowns(rates: Incidence) -> tuple[float, float]:
+    """The counted cases of unknown age, and of unknown sex."""
+    cases = rates.regions.cases[-1]
+    return cases[..., BANDS].sum(), cases[:, UNKNOWN].sum()
+
+
+def log_rates(rates: Incidence, feedback: Feedback) -> None:
+    table, ledger = rates.districts, rates.registry.ledger
+    feedback.info(f"'{ledger.all.name}': {ledger.account()}.")
+    for note in (*assumptions(rates), overall(rates), *_remarks(rates)):
+        feedback.info(note)
+    for note in nulls(rates):
+        feedback.warn(note)
+    if unplaced := table["cases"].sum() - rates.regions.cases[-1].sum():
+        feedback.warn(
+            tr(
+                "Cases in districts without a population, left out of the overall rate: "
+                "{count:.0f}.",
+                count=unplaced,
+            )
+        )
+
+
+def _remarks(rates: Incidence) -> list[str]:
+    table, (age, sex) = rates.districts, unknowns(rates)
+    coarse = (table["asr"].notna() & table[["asr_3564", "cum_risk"]].isna().any(axis=1)).sum()
+    has_years = bool(rates.registry.period.years)
+    remarks = {
+        tr(
+            "Of those counted, {age:.0f} are of unknown age and {sex:.0f} of unknown sex.",
+            age=age,
+            sex=sex,
+        ): age or 0 < sex < rates.registry.ledger.counted,
         tr(
             "{count} of {all} districts have under 16 cases.",
             count=table["unstable"].sum(),
             all=len(table),
-        )
-    )
-    for note in _nulls(rates):
-        feedback.warn(note)
-    if unplaced := table["cases"].sum() - overall["cases"]:
-        feedback.warn(
-            tr(
-                "Cases in districts without a population, left out of the overall rate: {count}.",
-                count=unplaced,
-            )
-        )
-    for region in rates.summary.query("cases == 0 and expected > 5").itertuples():
-        feedback.warn(
-            tr(
-                "{r.region} has no case, where {r.expected:.0f} are expected. If the registry "
-                "does not cover it, leave it out: its rates of 0 distort the rest.",
-                r=region,
-            )
-        )
-    if overall["crude"] > 1500:
-        feedback.warn(
-            tr(
-                "The crude rate is over 1,500 per 100,000. Check that the population is not in "
-                "thousands."
-            )
-        )
-    if table["asr_m"].isna().all() and table["asr_f"].isna().all():
-        feedback.info(tr("Rates by sex are NULL: both tables need a sex field for them."))
-    if coarse := (table["asr"].notna() & table[["asr_3564", "cum_risk"]].isna().any(axis=1)).sum():
-        feedback.info(
-            tr(
-                "asr_3564 or cum_risk is NULL in {count} districts, whose age bands do not break "
-                "at 35, 65 and 75.",
-                count=coarse,
-            )
-        )
-    if period.years is None:
-        feedback.info(
-            tr(
-                "pop_dens is NULL: it needs the first and last year, to turn person-years into "
-                "people."
-            )
-        )
+        ): True,
+        tr("Rates by sex are NULL: both tables need a sex field for them."): (
+            table[["asr_m", "asr_f"]].isna().all(axis=None)
+        ),
+        tr(
+            "asr_3564 or cum_risk is NULL in {count} districts, whose age bands do not break at "
+            "35, 65 and 75.",
+            count=coarse,
+        ): coarse,
+        tr(
+            "pop_dens, pop_scr and exp_scr are NULL: they need the first and last year, to turn "
+            "person-years into people."
+        ): not has_years,
+        tr("pop_scr and exp_scr are NULL where the age bands do not break at the screening age."): (
+            has_years and np.any(table["pop_scr"].isna() & table["asr"].notna())
+        ),
+    }
+    return [remark for remark, applies in remarks.items() if applies]
 
 
-def describe(rates: Rates, cases: Cases, period: Period, standard: Standard) -> str:
-    years = period.years
-    during = tr(" for {first} to {last}", first=years[0], last=years[-1]) if years else ""
-    method = tr(
-        "Rates{during} were standardised directly to the {standard} population.",
-        during=during,
-        standard=standard.name,
+def method(rates: Incidence) -> str:
+    sentence = tr(
+        "Rates ({scope}) were standardised directly to the {standard} population.",
+        scope=rates.scope,
+        standard=rates.standard.name,
     )
-    if cases.sites:
-        method += " " + tr("The sites were {sites}.", sites=cases.sites)
-    return " ".join(
-        [method, f"{cases.account()}.", _overall(rates), *_by_region(rates), *_nulls(rates)]
-    )
+    sites = rates.registry.sites
+    return f"{sentence} {tr('The sites were {sites}.', sites=sites)}" if sites else sentence
+
+
+def describe(rates: Incidence) -> str:
+    """For a manuscript. It is also stored in a model file, so it names no district."""
+    accepted = [tr("Accepted: {finding}", finding=f"{f.kind.value}.") for f in rates.accepted]
+    account = f"{rates.registry.ledger.account()}."
+    return " ".join([method(rates), account, overall(rates), *_by_region(rates), *accepted])

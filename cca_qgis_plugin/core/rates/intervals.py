@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.special import gammaincinv
+from scipy.special import gammaincinv, ndtri
 
 from ..arrays import divide
+
+Z = ndtri(0.975)
 
 
 def _gamma_quantile(mean: np.ndarray, variance: np.ndarray, share: float) -> np.ndarray:

@@ -12,21 +12,30 @@ from ..i18n import tr
 from ..tables.ages import OLDEST, parse_bands
 from ..tables.dates import completed_years, parse_dates
 from ..tables.table import Table
-from .bands import BANDS, spans_of, standard_band, straddled
-from .case_fields import CaseFields
+from .bands import BANDS, spans_of, straddled
+from .columns import CaseFields
+
+# What databases and spreadsheets put for a date that is not known.
+_NO_BIRTH = (18991230, 18991231, 19000101)
 
 
-def age_bands(
+def case_ages(
     table: Table, fields: CaseFields, feedback: Feedback
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's standard band, or BANDS for unknown age; and the bands that stay apart."""
+    """Each row's age, its band's first, or NaN; and the standard's bands that stay apart."""
     age, starts = np.full(len(table), np.nan), np.ones(BANDS, bool)
     if fields.age:
         age, starts = _stated_ages(table, fields)
-        _warn_of_odd_ages(age, starts, feedback)
     if fields.birth and fields.date and np.isnan(age).any():
         age = np.where(np.isnan(age), _ages_from_birth(table, fields), age)
-    return np.where(np.isnan(age), BANDS, standard_band(np.nan_to_num(age))), starts
+    if not starts[1:].all():
+        feedback.info(
+            tr(
+                "The cases have wide age bands, so the population and the standard are merged to "
+                "them."
+            )
+        )
+    return age, starts
 
 
 def _stated_ages(table: Table, fields: CaseFields) -> tuple[np.ndarray, np.ndarray]:
@@ -51,8 +60,9 @@ def _stated_ages(table: Table, fields: CaseFields) -> tuple[np.ndarray, np.ndarr
 
 
 def _ages_from_birth(table: Table, fields: CaseFields) -> np.ndarray:
-    born = replace(table.column(fields.birth), masked=True)
-    age = completed_years(parse_dates(born), parse_dates(table.column(fields.date)))
+    born = parse_dates(replace(table.column(fields.birth), masked=True))
+    age = completed_years(born, parse_dates(table.column(fields.date)))
+    age[np.isin(born.year * 10_000 + born.month * 100 + born.day, _NO_BIRTH)] = np.nan
     impossible = (age < 0) | (age > OLDEST)
     if impossible.any():
         raise InputError(
@@ -66,28 +76,3 @@ def _ages_from_birth(table: Table, fields: CaseFields) -> np.ndarray:
             )
         )
     return age
-
-
-def _warn_of_odd_ages(age: np.ndarray, starts: np.ndarray, feedback: Feedback) -> None:
-    known = age[np.isfinite(age)]
-    if len(known) >= 20 and known.min() >= 1 and known.max() <= 19:
-        feedback.warn(
-            tr(
-                "Every case is aged 1 to 19. If those are the numbers of age groups, the rates "
-                "are wrong: give ages or bands."
-            )
-        )
-    if (known == 99).sum() > 2 + np.isin(known, (96, 97, 98)).sum():
-        feedback.warn(
-            tr(
-                "Many cases are aged 99. If that means unknown, give it as the code for unknown "
-                "age."
-            )
-        )
-    if not starts[1:].all():
-        feedback.info(
-            tr(
-                "The cases have wide age bands, so the population and the standard are merged to "
-                "them."
-            )
-        )

@@ -7,6 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from ..arrays import divide
+from ..tables.sex import UNKNOWN
+from .bands import BANDS, collapse
+
 
 @dataclass(frozen=True)
 class Cube:
@@ -40,6 +44,29 @@ class Cube:
             return (summing @ values.reshape(len(self), -1)).reshape(count, *values.shape[1:])
 
         return Cube(total(self.cases), total(self.person_years), total(~self.starts) == 0)
+
+    def without(self, uncovered: np.ndarray) -> Cube:
+        """With neither cases nor people in the marked areas, or areas and years."""
+        if not uncovered.any():
+            return self
+        kept = ~uncovered.reshape(len(self), -1, 1, 1)
+        return Cube(self.cases * kept, self.person_years * kept, self.starts)
+
+    def rates_by_age(self) -> np.ndarray:
+        """Cases a person-year by sex and band, scaled so that they give all of the cases."""
+        whole = self.overall().in_periods()
+        known, people = whole.cases[..., :BANDS], whole.person_years
+        cases, people = (collapse(counts, whole.starts)[0, 0] for counts in (known, people))
+        if people[UNKNOWN].any() or not cases[:UNKNOWN].any():
+            rates = np.tile(divide(cases.sum(axis=0), people.sum(axis=0), 0), (3, 1))
+        else:  # cases of unknown sex take the rate of both sexes at their age
+            rates = divide(cases, people, 0) + divide(cases[UNKNOWN], people.sum(axis=0), 0)
+        merged_into = np.maximum.accumulate(np.arange(BANDS) * whole.starts[0])
+        return rates[:, merged_into] * divide(whole.cases.sum(), (rates * people).sum())
+
+    def expected(self, rates: np.ndarray) -> np.ndarray:
+        """Cases by area and year, at `rates` by sex and band."""
+        return self.person_years.reshape(*self.person_years.shape[:2], -1) @ rates.ravel()
 
     def overall(self) -> Cube:
         return self.grouped(np.zeros(len(self), int), 1)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import bdtr
 
 from ..arrays import divide
 from ..errors import InputError
-from ..feedback import Feedback
 from ..i18n import tr
-from ..tables.dates import common_era
+from ..tables.dates import common_era, parse_dates
+from ..tables.table import Column
 
 
 @dataclass(frozen=True)
@@ -45,27 +46,29 @@ class Period:
     def length(self) -> float:
         return len(self.years) if self.years else np.nan
 
-    def covered_by(self, given: np.ndarray, table: str, feedback: Feedback) -> Period:
-        """Check this period against a population's years. Yearly person-years define one."""
-        if not given.any():
+    def covered_by(self, given: np.ndarray, table: str) -> Period:
+        """Check this period against the years of given person-years. Yearly ones define one."""
+        if not (given.any() and self.person_years):
             return self
         span = range(given[0], given[-1] + 1)
-        yearly = self.person_years and 1 < len(given) == len(span)
+        yearly = 1 < len(given) == len(span)
         if self.years is None:
             return Period(span, True) if yearly else self
-        lacking = yearly and not set(self.years) <= set(span)
-        if lacking or not self.holds(given).any():
-            message = tr(
-                "'{table}' has the years {first} to {last}, which do not cover the study period. "
-                "Check the period and the year field.",
-                table=table,
-                first=given[0],
-                last=given[-1],
+        if (yearly and not set(self.years) <= set(span)) or not self.holds(given).any():
+            raise InputError(
+                tr(
+                    "'{table}' has the years {first} to {last}, which do not cover the study "
+                    "period. Check the period and the year field.",
+                    table=table,
+                    first=given[0],
+                    last=given[-1],
+                )
             )
-            if self.person_years:
-                raise InputError(message)
-            feedback.warn(message)
         return self
+
+    def __str__(self) -> str:
+        years = self.years or [""]
+        return f"{years[0]}–{years[-1]}" if len(years) > 1 else str(years[0])
 
     def holds(self, year: np.ndarray) -> np.ndarray:
         if self.years is None:
@@ -87,3 +90,54 @@ class Period:
         latest = used[np.maximum(np.searchsorted(given[used], self.years, "right") - 1, 0)]
         serves = np.arange(len(given))[:, None] == latest
         return divide(serves, serves.sum(axis=1, keepdims=True), 0)
+
+
+def cover_years(first: Column | None, last: Column | None, districts: int) -> np.ndarray:
+    """Each district's first and last year in the registry. A NULL gives NaN: not covered."""
+    cover = np.tile([-np.inf, np.inf], (districts, 1))
+    for end, column in enumerate((first, last)):
+        if column:
+            year = parse_dates(column, year_only=True).year
+            cover[:, end] = np.where(year > 0, year, np.nan)
+    if first and (backwards := cover[:, 0] > cover[:, 1]).any():
+        raise first.row_error(
+            backwards, tr("is after the last year. Swap the two, or correct one.")
+        )
+    return cover
+
+
+def missing_months(by_month: np.ndarray) -> tuple[int, int]:
+    """How many months at the start and at the end of a run of months are empty beyond chance."""
+    filled = np.flatnonzero(by_month)
+    if not len(filled):
+        return 0, 0
+    # Some registries date every case to the first day of its year or quarter.
+    usual_gap = np.diff(filled).max(initial=1) - 1
+
+    def beyond_chance(months: int) -> int:
+        chance = (1 - months / len(by_month) / 2) ** by_month.sum()  # at half the usual pace
+        return int(months) if months > usual_gap and chance < 1e-3 else 0
+
+    one_day_a_year = len(set(filled % 12)) == 1
+    gaps = (0, 0) if one_day_a_year else (filled[0], len(by_month) - 1 - filled[-1])
+    return beyond_chance(gaps[0]), beyond_chance(gaps[1])
+
+
+def whole_years(year: np.ndarray, month: np.ndarray, weight: np.ndarray) -> range | None:
+    """The years that dated cases cover whole; None where they are too few to tell.
+
+    Years go from either end while they lack months, or have far fewer cases than the middle year.
+    """
+    first = year.min(initial=9999)
+    counts = np.bincount(year - first, weight, 1)
+    middle = int(np.searchsorted(np.cumsum(counts), counts.sum() / 2))
+    if counts[middle] < 10:
+        return None
+    floor = 0.7 * 0.95 ** np.abs(np.arange(len(counts)) - middle)
+    trials = (counts + counts[middle]).astype(int)
+    full = np.flatnonzero(bdtr(counts.astype(int), trials, floor / (1 + floor)) > 0.01)
+    start, stop = int(first + full[0]), int(first + full[-1] + 1)
+    within = (year >= start) & (year < stop) & (month > 0)
+    months = 12 * (year[within] - start) + month[within] - 1
+    head, tail = missing_months(np.bincount(months, weight[within], 12 * (stop - start)))
+    return range(start + (head > 0), stop - (tail > 0)) or None

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..feedback import Feedback
-from ..i18n import tr
+from ..i18n import first_few, tr
 from ..tables.codes import AreaCodes
 from ..tables.sex import FEMALE, MALE, UNKNOWN
 from .bands import BANDS, BandProblem, spans_of, standard_band, starts_of
@@ -23,6 +23,11 @@ class Population:
     starts: np.ndarray  # district, band: see bands.py
     lacks_a_sex: np.ndarray  # the table has both sexes, and this district only one
     period: Period  # narrowed to the table's years, where those are person-years
+    table: str
+    years: np.ndarray  # that the table gives; one 0 if it has none
+    unknown_age: float  # the share of its people who are left out for that
+    emptied: np.ndarray  # districts with nobody of a sex in one year, and people in another
+    uneven: np.ndarray  # districts with a village that lacks a year or a sex
 
 
 def person_years(
@@ -35,7 +40,8 @@ def person_years(
     shape = (count, 3, len(years))
     census = np.ravel_multi_index((district, sex, year), shape)
     given = np.bincount(census, minlength=np.prod(shape)).reshape(shape) > 0
-    period = period.covered_by(years, rows.ages.table.name, feedback)
+    table = rows.ages.table.name
+    period = period.covered_by(years, table)
 
     first_ages = np.array([first for first, _ in spans_of(rows.bands)])
     band = standard_band(first_ages)[frame["band"].to_numpy()]
@@ -48,34 +54,32 @@ def person_years(
     starts = _starts(rows, census, codes)
     people = by_band.sum(axis=3)
     emptied = (given & (people == 0)).any(axis=2) & people.any(axis=2)
-    doubts = {
-        tr("have nobody in one year but people in another"): emptied.any(axis=1),
-        tr("have fewer age bands than others"): (starts != starts.any(axis=0)).any(axis=1),
-        tr("have a village that lacks a year or a sex"): _uneven_villages(frame, count),
-    }
-    _warn(doubts, codes, feedback)
-    return Population(yearly, starts, lacks_a_sex, period)
+    if (coarser := (starts != starts.any(axis=0)).any(axis=1)).any():
+        feedback.info(
+            tr(
+                "'{table}': these districts have fewer age bands than others, and are standardised "
+                "on their own: {districts}.",
+                table=table,
+                districts=first_few(codes.labels[coarser]),
+            )
+        )
+    return Population(
+        yearly,
+        starts,
+        lacks_a_sex,
+        period,
+        table,
+        years,
+        unknown_age=rows.unknown_age / (people.sum() + rows.unknown_age or 1),
+        emptied=emptied.any(axis=1),
+        uneven=_uneven_villages(frame, count),
+    )
 
 
 def _uneven_villages(frame: pd.DataFrame, count: int) -> np.ndarray:
     villages = frame[frame["village"] > 0].drop_duplicates(["district", "village", "year", "sex"])
     kinds = villages.groupby(["district", "village"]).size().groupby("district").nunique()
     return np.isin(np.arange(count), kinds.index[kinds > 1])
-
-
-def _warn(doubts: dict[str, np.ndarray], codes: AreaCodes, feedback: Feedback) -> None:
-    """These can be true of a real population, but are more often rows that went missing."""
-    for doubt, districts in doubts.items():
-        if districts.any():
-            feedback.warn(
-                tr(
-                    "Check the population: {count} districts, such as {code}, {doubt}. If rows "
-                    "are missing, their rates are wrong.",
-                    count=districts.sum(),
-                    code=codes.labels[districts.argmax()],
-                    doubt=doubt,
-                )
-            )
 
 
 def _patterns(present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

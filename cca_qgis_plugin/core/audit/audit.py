@@ -1,0 +1,76 @@
+"""Run every check: put right what is plain, and stop at what is not."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import InputError
+from ..feedback import Feedback
+from ..i18n import tr
+from ..registry.assemble import Registry
+from . import coverage, people, records, years
+from .findings import Finding, Kind
+from .places import Places
+
+
+def audit(
+    registry: Registry, places: Places, accepted: Collection[Kind], feedback: Feedback
+) -> tuple[Registry, list[Finding]]:
+    """The registry without the districts that it plainly does not cover, and the findings.
+
+    Raises an InputError with all findings that are not `accepted`.
+    """
+    cases, expected = _counts(registry)
+    totals = cases.sum(axis=1), expected.sum(axis=1)
+    findings = list(records.recoded_districts(registry, *totals, places))
+    empty = coverage.not_covered(*totals, places) & registry.covered
+    if empty.any():
+        evidence = tr(
+            "'{layer}': {count} districts form blocks with no case, where many are expected: "
+            "{names}.",
+            layer=places.layer,
+            count=empty.sum(),
+            names=places.listed(empty),
+        )
+        if Kind.NO_CASES in accepted:
+            findings.append(Finding(Kind.NO_CASES, evidence, ""))
+        else:
+            outcome = tr("They are taken as not covered: NULL, and out of every total.")
+            feedback.warn(f"{evidence} {outcome}")
+            cube, covered = registry.cube.without(empty), registry.covered & ~empty
+            registry = replace(registry, cube=cube, covered=covered)
+            cases, expected = _counts(registry)
+    findings += _findings(registry, cases, expected, places)
+    if unaccepted := [each.as_error() for each in findings if each.kind not in accepted]:
+        summary = tr("The rates could be wrong, so none were made. The audit found:")
+        raise InputError(summary, parts=unaccepted)
+    for finding in findings:
+        feedback.info(tr("Accepted: {finding}", finding=finding.evidence))
+    return registry, findings
+
+
+def _counts(registry: Registry) -> tuple[np.ndarray, np.ndarray]:
+    """Cases and expected cases by district and year, where there are people."""
+    expected = np.nan_to_num(registry.cube.expected(registry.cube.rates_by_age()))
+    return registry.cube.cases.sum(axis=(2, 3)) * (expected > 0), expected
+
+
+def _findings(
+    registry: Registry, cases: np.ndarray, expected: np.ndarray, places: Places
+) -> Iterator[Finding]:
+    yield from records.unread_columns(registry)
+    yield from records.lost_rows(registry)
+    yield from records.repeats(registry)
+    yield from records.coded_ages(registry)
+    yield from coverage.thin_regions(cases.sum(axis=1), expected.sum(axis=1), places)
+    if registry.period.years and cases.shape[1] > 1:
+        table = registry.ledger.all.name
+        yield from years.odd_years(cases, expected, registry.period.years, table, places)
+    yield from years.part_years(registry)
+    yield from people.unsplit_sexes(registry)
+    yield from people.wrong_years(registry)
+    yield from people.too_small(registry, places.area_km2)
+    yield from people.gaps(registry, places)

@@ -1,0 +1,150 @@
+"""Years in which a registry, or a part of it, has far fewer or more cases than in the others.
+
+Every run of years is tested against the years beside it, and against all others. A real dip of a
+quarter and a real trend of 5% a year are allowed for, and more in smaller places.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import bdtr
+
+from ..arrays import divide
+from ..i18n import first_few, tr
+from ..registry.assemble import Registry
+from ..registry.period import missing_months
+from .findings import Finding, Kind
+from .places import Grouping, Places
+
+_WHOLE_FLOOR, _REGION_FLOOR, _PART_FLOOR = 0.75, 0.5, 0.15
+_TREND = 0.95
+_BESIDE = 3
+_ALPHA = 1e-3
+
+
+class Run(NamedTuple):
+    first: int
+    stop: int
+    cases: float
+    due: float  # at the rates of the years that it is compared with
+    chance: float
+
+
+def _odd_runs(
+    cases: np.ndarray, expected: np.ndarray, floor: float, high: bool = False
+) -> dict[int, Run]:
+    """The least likely run of each row (a place, by year) that has one beyond chance."""
+    count = cases.shape[1]
+    first, stop = (np.tile(ends, 2)[:, None] for ends in np.triu_indices(count + 1, 1))
+    reach, year = np.repeat([_BESIDE, count], len(first) // 2)[:, None], np.arange(count)
+    inside = (year >= first) & (year < stop)
+    beside = (year >= first - reach) & (year < stop + reach) & ~inside
+    apart = np.abs(inside @ year / inside.sum(1) - divide(beside @ year, beside.sum(1), 0))
+    own, others = cases @ inside.T, cases @ beside.T
+    odds = divide(expected @ inside.T, expected @ beside.T)
+    few, many, least = (others, own, divide(1, odds)) if high else (own, others, odds)
+    least = least * floor * _TREND**apart
+    share, trials = least / (1 + least), few + many
+    worth_testing = few < trials * share - 2 * np.sqrt(trials * share * (1 - share))
+    chance = np.ones(own.shape)
+    tested = (part[worth_testing] for part in (few.astype(int), trials.astype(int), share))
+    chance[worth_testing] = bdtr(*tested)
+    # Many runs are impossible alike, and the one that lacks most cases is the one to name.
+    best = np.where(
+        chance < _ALPHA / chance.size,
+        np.abs(own - others * odds) / np.sqrt(np.maximum(trials * odds, 1)),
+        0,
+    ).argmax(axis=1)
+    runs = {
+        row: Run(
+            first[n, 0], stop[n, 0], own[row, n], others[row, n] * odds[row, n], chance[row, n]
+        )
+        for row, n in enumerate(best)
+        if chance[row, n] < _ALPHA / chance.size
+    }
+    return runs
+
+
+def _evidence(place: str, run: Run, years: range) -> str:
+    span = years[run.first : run.stop]
+    return tr(
+        "{place} has {cases:.0f} cases in {years}, where its other years would give {due:.0f}.",
+        place=place,
+        cases=run.cases,
+        years=f"{span[0]}–{span[-1]}" if len(span) > 1 else span[0],
+        due=run.due,
+    )
+
+
+def odd_years(
+    cases: np.ndarray, expected: np.ndarray, years: range, table: str, places: Places
+) -> Iterator[Finding]:
+    """`cases` and `expected` are by district and year."""
+    own = Grouping(np.arange(len(cases)), lambda number: str(places.names[number]))
+    levels = [(each, _PART_FLOOR) for each in (*places.groupings[1:], own)]
+    in_step = expected * divide(cases.sum(axis=0), expected.sum(axis=0), 0)
+    explained = np.zeros(len(cases), bool)
+    for grouping, floor in [(places.groupings[0], _REGION_FLOOR), *levels]:
+        seen, due = (grouping.total(part * ~explained[:, None]) for part in (cases, in_step))
+        large = np.flatnonzero(seen.sum(axis=1) >= 10)
+        runs = _odd_runs(seen[large], due[large], floor) if len(large) else {}
+        if runs:
+            names = [grouping.name(number) for number in large[list(runs)]]
+            explained |= np.isin(grouping.group, large[list(runs)])
+            yield _late_or_early(names, next(iter(runs.values())), years, places.layer)
+    whole = [part[~explained].sum(axis=0, keepdims=True) for part in (cases, expected)]
+    low, high = (_odd_runs(whole[0], whole[1], _WHOLE_FLOOR, up).get(0) for up in (False, True))
+    # One side being high is the other being low. A few years at about double were entered twice.
+    if high and high.cases < 3 * high.due and 2 * (high.stop - high.first) < len(years):
+        remedy = tr("Look for rows that were added twice, and remove them.")
+        yield Finding(Kind.YEARS, _evidence(f"'{table}'", high, years), remedy)
+    elif low:
+        remedy = tr("If the registry is incomplete then, choose a period without those years.")
+        about = ("first_year", "last_year")
+        yield Finding(Kind.YEARS, _evidence(f"'{table}'", low, years), remedy, about)
+
+
+def _late_or_early(names: list[str], run: Run, years: range, layer: str) -> Finding:
+    evidence = _evidence(names[0], run, years)
+    if names[1:]:
+        evidence += " " + tr("These have such a gap too: {places}.", places=first_few(names[1:]))
+    remedy = tr(
+        "If the registry began later or ended sooner there, give '{layer}' fields with each "
+        "district's first and last year in it, and choose them. Or choose other years.",
+        layer=layer,
+    )
+    return Finding(Kind.YEARS, evidence, remedy, ("cover_from", "cover_to"))
+
+
+def part_years(registry: Registry) -> Iterator[Finding]:
+    """A first or last year of which whole months are missing."""
+    records, years = registry.records, registry.period.years
+    dated = records[records["month"] > 0]
+    if not years or len(dated) < 0.9 * len(records):
+        return
+    first, last = dated["year"].min(), dated["year"].max()  # whole empty years are `odd_years`
+    months = 12 * (dated["year"] - first) + dated["month"] - 1
+    by_month = np.bincount(months, dated["cases"], 12 * (last - first + 1))
+    head, tail = missing_months(by_month)
+    facts = {"table": registry.ledger.all.name}
+    if head > 0.02 * len(by_month):
+        evidence = tr(
+            "'{table}' has no case in the first {count} months of {year}.",
+            count=head,
+            year=first,
+            **facts,
+        )
+        remedy = tr("Start the period in {year}.", year=first + 1)
+        yield Finding(Kind.PART_YEAR, evidence, remedy, ("first_year",))
+    if tail > 0.02 * len(by_month):
+        evidence = tr(
+            "'{table}' has no case in the last {count} months of {year}.",
+            count=tail,
+            year=last,
+            **facts,
+        )
+        remedy = tr("End the period in {year}.", year=last - 1)
+        yield Finding(Kind.PART_YEAR, evidence, remedy, ("last_year",))

@@ -1,0 +1,42 @@
+"""The fields of a table that name its rows and its regions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from .. import fields
+from ..errors import InputError
+from ..feedback import Feedback
+from ..i18n import tr
+from ..registry.columns import region_field, unique_codes
+from ..tables.table import Table, find_name, missing_field
+
+
+def keys_of(
+    table: Table, region: str, keep: Sequence[str], feedback: Feedback
+) -> tuple[pd.Series | None, list[str]]:
+    """Each row's region, if the table has regions, and the fields that are safe as they are."""
+    region = _own_name(table, region) if region else region_field(table, feedback)
+    kept = [_own_name(table, name) for name in keep]
+    for name in kept:
+        if (field := fields.named(name)) and field.reveals != fields.Reveals.NOTHING:
+            message = tr(
+                "'{field}' would give hidden counts away. Remove it from the fields to keep.",
+                field=name,
+            )
+            raise InputError(message, about=["keep"])
+    safe = [*kept, *unique_codes(table), *filter(None, [region])]
+    if not region:
+        return None, safe
+    column = table.column(region)
+    return pd.Series(column.rows([text or None for text in column.texts], object)), safe
+
+
+def _own_name(table: Table, name: str) -> str:
+    names = list(table.frame)
+    place = find_name(name, names)
+    if place is None:
+        raise missing_field(table.name, name, names)
+    return names[place]
