@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from qgis.core import (
+    QgsProcessingOutputString,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFile,
 )
@@ -23,10 +24,14 @@ class Predict(Algorithm):
     ID, GROUP = "predict", "models"
     TITLE = phrase("Predict from a model file")
     HELP = phrase(
-        "Applies a trained model to districts, with 95% prediction intervals.\n\n"
-        "Predictors are found by name. Districts that are unlike the training data are marked and "
-        "hatched: the model's scores say nothing about them. In a region that the model has not "
-        "seen, the intervals come from its errors on regions left out, and are usually wider.\n\n"
+        "Applies a trained model to districts, with 95% prediction intervals, on the class breaks "
+        "of the training map. Predictors are found by name.\n\n"
+        "A prediction is reliable if the district resembles the training data, and either lies in "
+        "a region that the model has seen or comes from a model that carries over to new regions. "
+        "The others are hatched, and the verdict says why.\n\n"
+        "If no model is chosen, the best one is used. In a new region that may be another model, "
+        "which did clearly better on regions left out. The intervals there come from the errors "
+        "on those regions, and are usually wider.\n\n"
         "It needs none of the learning libraries."
     )
     FIELDS = {"OUTPUT": fields.APPLIED}
@@ -44,26 +49,28 @@ class Predict(Algorithm):
                 optional=True,
             ),
             p.polygons_out(tr("Predicted")),
+            QgsProcessingOutputString("VERDICT", tr("How far the predictions can be trusted")),
         ]
 
     def execute(self, run: Run) -> None:
-        from ..cca_qgis_plugin.core.evaluation.prediction import predict
+        from ..cca_qgis_plugin.core.models.prediction import predict
         from ..cca_qgis_plugin.core.storage import model_file
         from ..cca_qgis_plugin.layers import styles
 
         bundle, districts = model_file.load(run.inputs["MODEL_FILE"]), run.districts()
         evaluation = bundle.evaluation
-        table = predict(
+        region, size = evaluation.region_field, bundle.size_field
+        table, run.results["VERDICT"] = predict(
             bundle,
-            CHOICES[run.choice("MODEL")] if run.given("MODEL") else evaluation.best,
+            CHOICES[run.choice("MODEL")] if run.given("MODEL") else None,
             districts.matrix(evaluation.predictors),
             districts.centres,
-            districts.texts(bundle.region_field) if districts.has(bundle.region_field) else None,
-            districts.numbers(bundle.size_field) if districts.has(bundle.size_field) else None,
+            districts.texts(region) if districts.has(region) else None,
+            districts.numbers(size) if districts.has(size) else None,
             run.feedback,
         )
         style = styles.sequential(
-            "pred", table["pred"].to_numpy(), districts.name_field(), styles.NOT_APPLICABLE
+            "pred", evaluation.scale, districts.name_field(), styles.UNRELIABLE
         )
         new = fields.in_unit_of(evaluation.label(evaluation.target), fields.APPLIED)
         run.write("OUTPUT", districts, table, new, style)

@@ -12,9 +12,8 @@ from qgis.core import (
 )
 
 from ..cca_qgis_plugin.core import fields
-from ..cca_qgis_plugin.core.errors import InputError
 from ..cca_qgis_plugin.core.i18n import phrase, tr
-from ..cca_qgis_plugin.core.learners.catalogue import CHOICES, MODELS, RISK, SETTINGS, Options
+from ..cca_qgis_plugin.core.learners.catalogue import CHOICES, MODELS, SETTINGS, Options
 from ..cca_qgis_plugin.events import events
 from ..cca_qgis_plugin.resources import plugin_version
 from . import parameters as p
@@ -23,8 +22,8 @@ from .base import Algorithm
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..cca_qgis_plugin.core.evaluation.training import Trained
     from ..cca_qgis_plugin.core.evaluation.training_set import TrainingSet
+    from ..cca_qgis_plugin.core.models.training import Trained
     from ..cca_qgis_plugin.layers.read.districts import Districts
     from .run import Run
 
@@ -43,7 +42,9 @@ class Train(Algorithm):
         "k-fold predictions, so no district is predicted by a model that saw it.\n\n"
         "With the cases and expected fields, the spatial count model runs too: it weighs a rate "
         "by the cases behind it. With the standard error field, the report gives the highest R² "
-        "that any model could reach. A model whose library is missing is left out."
+        "that any model could reach. A model whose library is missing is left out.\n\n"
+        "Districts without a target are predicted too, and hatched where the model is not to be "
+        "trusted. The model file holds no district's name or observed rate."
     )
     FIELDS = {
         "PREDICTIONS": fields.PREDICTIONS,
@@ -52,6 +53,7 @@ class Train(Algorithm):
         "METRICS": fields.METRICS,
         "IMPORTANCE": fields.IMPORTANCE,
     }
+    CHOICES = {"cases": "CASES_FIELD", "expected": "EXPECTED_FIELD", "predictors": "PREDICTORS"}
 
     def definitions(self) -> list[p.Definition]:
         labels, every = [str(MODELS[key].label) for key in CHOICES], list(range(len(CHOICES)))
@@ -74,6 +76,7 @@ class Train(Algorithm):
                 p.number("TEST_SHARE", tr("Share of districts in the test split"), 0.3, 0.05, 0.9),
                 p.number("FOLDS", tr("Folds"), 5, 2, 50),
                 p.choice("TRANSFORM", tr("Transform"), [tr("Log where skewed"), tr("None")]),
+                p.number("TUNE", tr("Settings to try for each model (0 for no search)"), 0, 0, 100),
                 p.seed(),
                 p.text("NOTES", tr("How the target was made, for the report")),
                 *(
@@ -95,12 +98,15 @@ class Train(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
-        from ..cca_qgis_plugin.core.evaluation.training import train
+        from ..cca_qgis_plugin.core.evaluation.training_set import models_to_run
         from ..cca_qgis_plugin.core.evaluation.verdict import findings
+        from ..cca_qgis_plugin.core.models.training import train
         from ..cca_qgis_plugin.core.storage import model_file
         from ..cca_qgis_plugin.report.page import write_report
 
-        keys, districts = _models(run), run.districts()
+        chosen = [CHOICES[number] for number in run.choices("MODELS")]
+        has_counts = bool(run.text("CASES_FIELD") and run.text("EXPECTED_FIELD"))
+        keys, districts = models_to_run(chosen, has_counts, run.feedback), run.districts()
         name_field = run.text("NAME_FIELD") or districts.name_field()
         given = _training_set(run, districts, name_field)
         versions = {"CCA Incidence": plugin_version(), "QGIS": Qgis.version().split("-")[0]}
@@ -115,6 +121,7 @@ class Train(Algorithm):
         run.write_file(
             "MODEL_FILE", lambda path: model_file.save(trained.bundle, path, run.feedback)
         )
+        run.made["REPORT"] = (evaluation, given, predictions)
         run.write_file("REPORT", lambda path: write_report(evaluation, given, predictions, path))
         best = evaluation.scores("kfold").loc[evaluation.best]
         run.results |= {
@@ -125,48 +132,28 @@ class Train(Algorithm):
         events.evaluated.emit(evaluation)
 
 
-def _models(run: Run) -> list[str]:
-    chosen = [CHOICES[number] for number in run.choices("MODELS")] or CHOICES
-    if RISK not in chosen or (run.text("CASES_FIELD") and run.text("EXPECTED_FIELD")):
-        return chosen
-    message = tr(
-        "The spatial count model needs the cases and expected cases fields (CASES_FIELD, "
-        "EXPECTED_FIELD)."
-    )
-    if chosen != CHOICES:
-        raise InputError(message)
-    run.feedback.info(message)
-    return [key for key in chosen if key != RISK]
-
-
 def _options(run: Run) -> Options:
     settings = {setting.name: run.number(setting.name) for setting in SETTINGS}
     log_skewed = run.choice("TRANSFORM") == 0
     return Options(
-        run.number("TEST_SHARE"), run.whole("FOLDS"), log_skewed, run.whole("SEED"), settings
+        run.number("TEST_SHARE"),
+        run.whole("FOLDS"),
+        log_skewed,
+        run.whole("SEED"),
+        settings,
+        run.whole("TUNE"),
     )
 
 
 def _training_set(run: Run, districts: Districts, name_field: str) -> TrainingSet:
-    import numpy as np
-
-    from ..cca_qgis_plugin.core.evaluation.training_set import TrainingSet
+    from ..cca_qgis_plugin.core.evaluation.training_set import TrainingSet, size_field_among
+    from ..cca_qgis_plugin.layers.read.district_names import read_names
     from ..cca_qgis_plugin.layers.read.training_rows import read_training_rows
 
     target, predictors, region = run.text("TARGET"), run.names("PREDICTORS"), run.text("REGION")
-    if not predictors:
-        raise InputError(tr("Choose at least one predictor."))
-    rows, regions = read_training_rows(
-        districts, target, predictors, region, run.text("CASES_FIELD"), run.text("EXPECTED_FIELD")
-    )
-    # Person-years mean the same in another study; expected cases depend on that study's rates.
-    size_field = run.text("SIZE_FIELD") or (
-        "pyears" if districts.has("pyears") else run.text("EXPECTED_FIELD")
-    )
-    numbered = np.array(
-        [tr("District {number}", number=n + 1) for n in range(len(districts))], object
-    )
-    names = districts.texts(name_field).to_numpy() if name_field else numbered
+    cases, expected = run.text("CASES_FIELD"), run.text("EXPECTED_FIELD")
+    rows, regions = read_training_rows(districts, target, predictors, region, cases, expected)
+    size_field = run.text("SIZE_FIELD") or size_field_among(districts.fields.names(), expected)
     return TrainingSet(
         layer=districts.name,
         target=target,
@@ -176,7 +163,7 @@ def _training_set(run: Run, districts: Districts, name_field: str) -> TrainingSe
         regions=regions,
         size_field=size_field,
         districts=rows,
-        names=np.where(names.astype(bool), names, numbered),
+        names=read_names(districts, name_field),
         polygons=districts.polygons,
         centres=districts.centres,
         size=districts.numbers(size_field),
@@ -188,17 +175,20 @@ def _training_set(run: Run, districts: Districts, name_field: str) -> TrainingSe
 def _write_layers(
     run: Run, districts: Districts, given: TrainingSet, trained: Trained, name_field: str
 ) -> pd.DataFrame:
-    from ..cca_qgis_plugin.core.evaluation.outputs import prediction_fields, residual_fields
+    from ..cca_qgis_plugin.core.models.outputs import prediction_fields, residual_fields
     from ..cca_qgis_plugin.layers import styles
 
     predictions = prediction_fields(given, trained, run.feedback.silent())
-    residuals, both = (
-        residual_fields(predictions),
-        predictions[["observed", "pred"]].to_numpy().ravel(),
-    )
+    residuals, scale = residual_fields(predictions), trained.bundle.evaluation.scale
     layers = {
-        "PREDICTIONS": (predictions, styles.sequential("pred", both, name_field)),
-        "OBSERVED": (predictions, styles.sequential("observed", both, name_field, styles.UNSTABLE)),
+        "PREDICTIONS": (
+            predictions,
+            styles.sequential("pred", scale, name_field, styles.UNRELIABLE),
+        ),
+        "OBSERVED": (
+            predictions,
+            styles.sequential("observed", scale, name_field, styles.UNSTABLE),
+        ),
         "RESIDUALS": (residuals, styles.diverging("res", residuals["res"].to_numpy(), name_field)),
     }
     for name, (table, style) in reversed(layers.items()):

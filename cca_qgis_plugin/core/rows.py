@@ -51,6 +51,7 @@ class Fitted:
     predictor: Predictor
     # RMSE on the model's own scale after each step: on the rows fitted and the rows held back.
     curve: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))
+    chosen: dict[str, float] = field(default_factory=dict)  # the settings that tuning picked
 
 
 def places_of(centres: np.ndarray) -> np.ndarray:

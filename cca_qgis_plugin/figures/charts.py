@@ -53,7 +53,7 @@ Mark = Union[Line, Dots, Area, Note]
 class Axis(NamedTuple):
     label: str
     limits: Range
-    names: Sequence[str] = ()  # of rows, from the top down, in place of numbers
+    names: Sequence[str] = ()  # of the places 0, 1, 2 and on, in place of numbers
 
     @classmethod
     def over(cls, label: str, *values: ArrayLike) -> Axis:
@@ -90,7 +90,7 @@ def upright(x: float, along: Axis, dashed: bool = True) -> Line:
     return Line([x, x], along.limits, FAINT, 1, dashed)
 
 
-def interval(row: int, value: float, low: float, high: float, colour: str) -> list[Mark]:
+def interval(row: float, value: float, low: float, high: float, colour: str) -> list[Mark]:
     return [Line([low, high], [row, row], colour, 2), Dots([value], [row], colour)]
 
 

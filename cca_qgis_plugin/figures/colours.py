@@ -11,6 +11,8 @@ NO_DATA = "#bdbdbd"
 SELECTED = "#00e5ff"  # QGIS's yellow would pass for a low rate
 INK = ""  # the colour of text, which a renderer knows
 FAINT = "#888888"
+DISTRICT = INK  # the one whose trend is shown
+REGION = FAINT  # as the baseline, which is the region's mean
 MARKS = {
     True: "#009e73",
     False: "#d55e00",

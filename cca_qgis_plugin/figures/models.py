@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 
+from ..core.evaluation.carry_over import better_elsewhere, r2_by_region
 from ..core.evaluation.results import Evaluation
-from ..core.i18n import tr
-from ..core.learners.catalogue import BASELINE, MODELS, SCHEME_MEANINGS, SCHEMES
-from .charts import Area, Axis, Chart, Dots, Figure, Line, Mark, Note, interval, upright
+from ..core.i18n import phrase, tr
+from ..core.learners.catalogue import BASELINE, MODELS, SCHEMES
+from .by_district import residuals as residuals
+from .by_district import scatter as scatter
+from .charts import Axis, Chart, Dots, Figure, Line, Mark, Note, interval, upright
 from .class_breaks import number
-from .colours import FAINT, INK, of_model
+from .colours import INK, of_model
 
 _LOWEST_R2 = -1  # a model that is wildly wrong would squeeze all the others into one spot
+_OFF_SCALE = phrase("Scores under {lowest} are drawn at {lowest}.", lowest=_LOWEST_R2)
+_MOST_REGIONS = 20
 
 
 def _label(model: str) -> str:
@@ -47,6 +51,8 @@ def _score_charts(e: Evaluation, score: str, titles: Mapping[str, str]) -> Figur
     notes = [tr("Dots are scores, with their 95% limits. The dashed line is the baseline.")]
     if np.isfinite(ceiling):
         notes.append(tr("The solid line is the highest R² that chance allows."))
+    if any((table[score] < _LOWEST_R2).any() for table in tables.values()):
+        notes.append(str(_OFF_SCALE))
     return Figure(charts, 2, " ".join(notes), e.metrics)
 
 
@@ -64,64 +70,34 @@ def scores(e: Evaluation, score: str = "r2") -> Figure:
     return _score_charts(e, score, {scheme: str(SCHEMES[scheme]) for scheme in e.schemes})
 
 
-def _predictions(e: Evaluation, scheme: str, region: str | None) -> pd.DataFrame:
-    """A column for each model; NaN for a district outside the scheme or region."""
-    table = e.predictions[scheme]
-    return table if region is None else table.where(e.districts["region"] == region)
-
-
-def _with_districts(e: Evaluation, values: pd.DataFrame) -> pd.DataFrame:
-    return e.districts[["name", "region", "observed"]].join(values.dropna(), how="inner")
-
-
-def _regression_line(x: np.ndarray, y: np.ndarray) -> list[Mark]:
-    known = np.isfinite(x) & np.isfinite(y)
-    if len(np.unique(x[known])) < 2:
-        return []
-    ends = np.array([x[known].min(), x[known].max()])
-    return [Line(ends, np.polynomial.Polynomial.fit(x[known], y[known], 1)(ends))]
-
-
-def scatter(e: Evaluation, scheme: str = "kfold", region: str | None = None) -> Figure:
-    predictions, r2 = _predictions(e, scheme, region), e.scores(scheme, region)["r2"]
-    x = Axis.over(tr("Observed"), e.observed[predictions.notna().all(axis=1)], predictions)
-    charts = []
-    for model in e.models:
-        predicted = predictions[model].to_numpy()
-        marks: list[Mark] = [
-            Dots(e.observed, predicted, of_model(model), districts=True),
-            Line(x.limits, x.limits, FAINT, 1, dashed=True),
-            *_regression_line(e.observed, predicted),
-        ]
-        title = tr("{model}, R² {r2:.2f}", model=_label(model), r2=r2.get(model, np.nan))
-        charts.append(Chart(title, x, Axis(tr("Predicted"), x.limits), marks))
-    lines = tr("The dashed line is perfect prediction; the solid one is the regression.")
-    table = _with_districts(e, predictions.add_prefix("pred_"))
-    return Figure(charts, 3, f"{SCHEME_MEANINGS[scheme]} {lines}", table)
-
-
-def residuals(e: Evaluation, model: str, scheme: str, region: str | None) -> Figure:
-    predicted, colour = _predictions(e, scheme, region)[model].to_numpy(), of_model(model)
-    errors = e.observed - predicted
-    x, y = Axis.over(tr("Predicted"), predicted), Axis.over(tr("Observed minus predicted"), errors)
-    dots = Dots(predicted, errors, colour, districts=True)
-    counts, edges = np.histogram(errors[np.isfinite(errors)], 30)
-    heights = Axis.over(tr("Districts"), counts, [0])
-    bars = Area(np.repeat(edges, 2), [0, *np.repeat(counts, 2), 0], colour)
-    charts = [
-        Chart(tr("Residuals against fitted"), x, y, [dots, Line(x.limits, [0, 0], FAINT, 1, True)]),
-        Chart(tr("Histogram"), y, heights, [bars, upright(0, heights)]),
-    ]
+def carry_over(e: Evaluation, model: str | None = None) -> Figure:
+    """R² within each region left out: of one model, or of those that the verdict names."""
+    if "region" not in e.schemes:
+        caption = tr("No region was left out. That needs a region field with several regions.")
+        return Figure([], 1, caption, e.metrics[:0])
+    keys = [model] if model else list(dict.fromkeys([e.best, better_elsewhere(e) or e.best]))
+    regions = list(r2_by_region(e, keys[-1]).sort_values(ascending=False).index)
     notes = [
         tr(
-            "Moran's I of the k-fold residuals is {i} (p = {p:.2g}).",
-            i=number(moran.moran_i),
-            p=moran.p_value,
+            "Dots are R² within a region that the model had not seen, with 95% limits. Left of "
+            "the dashed line, it does worse than the region's own mean would."
         )
-        for moran in e.of_model("autocorrelation", model).dropna().itertuples()
     ]
-    table = _with_districts(e, pd.DataFrame({f"pred_{model}": predicted, "residual": errors}))
-    return Figure(charts, 2, " ".join([str(SCHEME_MEANINGS[scheme]), *notes]), table)
+    if len(regions) > _MOST_REGIONS:
+        regions = regions[: _MOST_REGIONS // 2] + regions[-_MOST_REGIONS // 2 :]
+        notes.append(tr("Only the best and the worst {count} are drawn.", count=_MOST_REGIONS // 2))
+    table = e.metrics[(e.metrics["scheme"] == "region") & e.metrics["model"].isin(keys)]
+    named = table.assign(region=table["region"].fillna(tr("All regions together")))
+    rows = Axis.of_rows([tr("All regions together"), *regions])
+    x, charts = Axis(tr("R²"), (_LOWEST_R2 - 0.05, 1.3)), []
+    for key in keys:
+        scores = named[named["model"] == key].set_index("region").reindex(rows.names)
+        marks: list[Mark] = [upright(0, rows)]
+        for row, values in enumerate(scores[["r2", "r2_lo", "r2_hi"]].to_numpy()):
+            marks += interval(row, *values.clip(_LOWEST_R2), of_model(key))
+            marks.append(Note(row, f"{values[0]:.2f}"))
+        charts.append(Chart(_label(key), x, rows, marks))
+    return Figure(charts, len(keys), " ".join([*notes, str(_OFF_SCALE)]), table)
 
 
 def comparison(e: Evaluation, model: str, scheme: str) -> Figure:

@@ -1,4 +1,4 @@
-"""The evaluation dialog."""
+"""The dialog for exploring results: the models' evaluation, and each district's trend."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from qgis.core import Qgis, QgsVectorLayer
 from qgis.gui import QgsMapLayerComboBox, QgsMessageBar
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import QSignalBlocker, Qt
 from qgis.PyQt.QtWidgets import (
     QDialog,
     QFileDialog,
@@ -26,22 +26,26 @@ from ..core.i18n import tr
 from ..core.storage import model_file
 from ..core.tables.table import inert
 from .map_link import MapLink, likely_layer
-from .pages import evaluation_pages, rich_label
+from .pages import Page, evaluation_pages, rich_label
+from .project_layers import polygon_layers
+from .scored_layer import with_districts
+from .trend_page import TrendPage
 
 
 class EvaluationDialog(QDialog):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent, Qt.WindowType.Window)
-        self.setWindowTitle(tr("Evaluate models"))
+        self.setWindowTitle(tr("Explore results"))
         self.setWindowIcon(resources.icon("plugin"))
         self.resize(1120, 660)
         self.evaluation: Evaluation | None = None
+        self._given: Evaluation | None = None  # before any layer lent it districts
         self.link: MapLink | None = None
         self.messages, self.tabs, self.layers = QgsMessageBar(), QTabWidget(), QgsMapLayerComboBox()
         self.layers.setFilters(Qgis.LayerFilter.PolygonLayer)
         self.layers.setAllowEmptyLayer(True)
         self.layers.setMinimumWidth(240)
-        self.layers.layerChanged.connect(self._link_layer)
+        self.layers.layerChanged.connect(self._choose_layer)
         self._linked = QLabel()
         hint = rich_label(
             html.escape(
@@ -50,10 +54,15 @@ class EvaluationDialog(QDialog):
         )
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.tabs.addTab(hint, tr("Verdict"))
+        self.trend = TrendPage()
+        self.tabs.addTab(self.trend, tr("District trend"))
         layout = QVBoxLayout(self)
         layout.addWidget(self.messages)
         layout.addWidget(self.tabs, 1)
         layout.addLayout(self._footer())
+        self.tabs.currentChanged.connect(self._enable_export)
+        if self.trend.has_trends:
+            self.tabs.setCurrentWidget(self.trend)
 
     def _footer(self) -> QHBoxLayout:
         row = QHBoxLayout()
@@ -71,42 +80,53 @@ class EvaluationDialog(QDialog):
         ]
         for button in self._buttons:
             row.addWidget(button)
-        self._enable_export(False)
+        self._enable_export()
         return row
 
-    def _enable_export(self, enabled: bool) -> None:
+    def _enable_export(self) -> None:
         for button in self._buttons[1:3]:
-            button.setEnabled(enabled)
+            button.setEnabled(isinstance(self.tabs.currentWidget(), Page))
 
     def show_evaluation(self, evaluation: Evaluation) -> None:
-        if evaluation is self.evaluation:
-            return
-        while self.tabs.count():
-            self.tabs.widget(self.tabs.count() - 1).deleteLater()
-            self.tabs.removeTab(self.tabs.count() - 1)
+        if evaluation is not self._given:
+            self._given = evaluation
+            with QSignalBlocker(self.layers):
+                self.layers.setLayer(likely_layer())
+            self._show(with_districts(evaluation, polygon_layers()), tab=0)
+
+    def _show(self, evaluation: Evaluation, tab: int) -> None:
+        while self.tabs.widget(0) is not self.trend:
+            self.tabs.widget(0).deleteLater()
+            self.tabs.removeTab(0)
         if self.link:
             self.link.set_layer(None)
             self.link.deleteLater()
-        self.evaluation, self.link = evaluation, None
-        self.layers.setLayer(likely_layer())
-        self.link = MapLink(evaluation, self)
+        self.evaluation, self.link = evaluation, MapLink(evaluation, self)
         self._link_layer(self.layers.currentLayer())
-        for title, page in evaluation_pages(evaluation, self.link).items():
-            self.tabs.addTab(page, title)
+        for place, (title, page) in enumerate(evaluation_pages(evaluation, self.link).items()):
+            self.tabs.insertTab(place, page, title)
+        self.tabs.setCurrentIndex(tab)
         self.setWindowTitle(
-            tr("Evaluate models: {target}", target=evaluation.label(evaluation.target))
+            tr("Explore results: {target}", target=evaluation.label(evaluation.target))
         )
-        self._enable_export(True)
+
+    def _choose_layer(self, layer: QgsVectorLayer | None) -> None:
+        if self.evaluation is None:
+            return
+        fuller = with_districts(self.evaluation, [layer] if layer else [])
+        if fuller is self.evaluation:
+            self._link_layer(layer)
+        else:
+            self._show(fuller, self.tabs.currentIndex())
 
     def _link_layer(self, layer: QgsVectorLayer | None) -> None:
         if self.link:
             self.link.set_layer(layer)
+            count = len(self.link.selected)
             self._linked.setText(
-                tr(
-                    "{found} of {all} districts found",
-                    found=self.link.matched,
-                    all=len(self.link.selected),
-                )
+                tr("{found} of {all} districts found", found=self.link.matched, all=count)
+                if count
+                else tr("Link this model's predicted layer to see each district")
             )
 
     def done(self, result: int) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
-from qgis.core import Qgis, QgsProject, QgsVectorLayer
+from qgis.core import QgsProject, QgsVectorLayer
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 from scipy.spatial import KDTree
@@ -15,6 +15,7 @@ from ..core.feedback import Feedback
 from ..core.geometry.ground import to_xyz
 from ..layers.read.districts import Districts
 from ..layers.read.sources import Source
+from .project_layers import polygon_layers
 
 _NONE = np.iinfo(np.int64).min
 
@@ -60,12 +61,19 @@ class MapLink(QObject):
             self.changed.emit()
 
 
-def _feature_ids(districts: pd.DataFrame, layer: QgsVectorLayer) -> np.ndarray:
+def read_districts(layer: QgsVectorLayer) -> Districts | None:
+    """None for a layer that cannot serve as districts."""
     try:
-        features = Districts(Source(layer, QgsProject.instance().transformContext()), Feedback())
-        located = np.flatnonzero(np.isfinite(features.centres[:, 0]))
+        districts = Districts(Source(layer, QgsProject.instance().transformContext()), Feedback())
+        return districts if np.isfinite(districts.centres).any() else None
     except InputError:
+        return None
+
+
+def _feature_ids(districts: pd.DataFrame, layer: QgsVectorLayer) -> np.ndarray:
+    if districts.empty or (features := read_districts(layer)) is None:
         return np.full(len(districts), _NONE)
+    located = np.flatnonzero(np.isfinite(features.centres[:, 0]))
     theirs = to_xyz(features.centres[located])
     ours = np.nan_to_num(to_xyz(districts[["lon", "lat"]].to_numpy()))
     distance, nearest = KDTree(theirs).query(ours)
@@ -78,14 +86,9 @@ def _feature_ids(districts: pd.DataFrame, layer: QgsVectorLayer) -> np.ndarray:
 def likely_layer() -> QgsVectorLayer | None:
     """The polygon layer on which a selection will be seen: on top, visible, with our fields."""
     root = QgsProject.instance().layerTreeRoot()
-    polygons = [
-        layer
-        for layer in root.layerOrder()
-        if isinstance(layer, QgsVectorLayer) and layer.geometryType() == Qgis.GeometryType.Polygon
-    ]
 
     def promise(layer: QgsVectorLayer) -> tuple[bool, bool]:
         ours = {"observed", "pred", "asr"} & set(layer.fields().names())
         return bool(ours), root.findLayer(layer).isVisible()
 
-    return max(polygons, key=promise, default=None)
+    return max(polygon_layers(), key=promise, default=None)

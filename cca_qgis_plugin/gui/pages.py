@@ -38,7 +38,11 @@ def rich_label(markup: str = "") -> QLabel:
 
 class Page(QWidget):
     def __init__(
-        self, make: Callable[..., Figure], link: MapLink, lead: str = "", **choices: Choice
+        self,
+        make: Callable[..., Figure],
+        link: MapLink | None = None,
+        lead: str = "",
+        **choices: Choice,
     ) -> None:
         """`make` is called with what is chosen, by keyword. `lead` is markup to go above."""
         super().__init__()
@@ -55,13 +59,15 @@ class Page(QWidget):
         layout.addLayout(top)
         layout.addWidget(self.canvas, 1)
         layout.addWidget(self.caption)
-        link.changed.connect(self.canvas.light_up)
+        if link:
+            link.changed.connect(self.canvas.light_up)
 
     def _box(self, choice: Choice) -> QComboBox:
         box = QComboBox()
         for key, text in choice.options.items():
             box.addItem(str(text), key)
-        box.setCurrentIndex(list(choice.options).index(choice.current))
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        box.setCurrentIndex(max(box.findData(choice.current), 0))
         box.currentIndexChanged.connect(self.draw)
         return box
 
@@ -70,9 +76,21 @@ class Page(QWidget):
         if self.figure is None:
             self.draw()
 
+    def redraw(self) -> None:
+        """Now if the page is in view, and else when it next is."""
+        self.figure = None
+        if self.isVisible():
+            self.draw()
+
     def draw(self) -> None:
         self.figure = self._make(**{name: box.currentData() for name, box in self.boxes.items()})
         self.canvas.show_figure(self.figure, self._link)
+        # Without a chart, the caption says why, in the middle of the page.
+        self.canvas.setVisible(bool(self.figure.charts))
+        self.layout().setStretchFactor(self.caption, 0 if self.figure.charts else 1)
+        self.caption.setAlignment(
+            Qt.AlignmentFlag.AlignLeft if self.figure.charts else Qt.AlignmentFlag.AlignCenter
+        )
         key = " &nbsp; ".join(
             f"<span style='color:{colour}'>●</span>&nbsp;{html.escape(name)}"
             for name, colour in self.figure.legend.items()
@@ -103,6 +121,7 @@ def evaluation_pages(e: Evaluation, link: MapLink) -> dict[str, Page]:
         return Choice(tr("Model"), {key: MODELS[key].label for key in keys}, e.best)
 
     learner, model = model_among(e.learners), model_among(e.models)
+    traveller = learner._replace(current=e.best_elsewhere)
     scheme = Choice(tr("Scheme"), {key: SCHEMES[key] for key in e.schemes}, "kfold")
     region = Choice(tr("Region"), {None: tr("All regions"), **{n: n for n in e.regions}}, None)
     score = Choice(tr("Score"), {"r2": tr("R²"), "rmse": tr("RMSE")}, "r2")
@@ -110,6 +129,7 @@ def evaluation_pages(e: Evaluation, link: MapLink) -> dict[str, Page]:
         tr("Verdict"): Page(partial(models.verdict, e), link, _verdict_text(e)),
         tr("Predicted and observed"): page(models.scatter, scheme=scheme, region=region),
         tr("Residuals"): page(models.residuals, model=model, scheme=scheme, region=region),
+        tr("New regions"): page(models.carry_over, model=traveller),
         tr("Scores"): page(models.scores, score=score),
         tr("Comparison"): page(models.comparison, model=learner, scheme=scheme),
         tr("Importance"): page(models.importance, model=learner),

@@ -44,13 +44,13 @@ class Canvas(pg.GraphicsLayoutWidget):
         self.setBackground(QApplication.palette().color(QPalette.ColorRole.Base))
         self.views: list[LinkedView] = []
 
-    def show_figure(self, figure: Figure, link: MapLink) -> None:
+    def show_figure(self, figure: Figure, link: MapLink | None) -> None:
         self.clear()
         self.views = []
         for position, chart in enumerate(figure.charts):
             row, column = divmod(position, figure.columns)
             linked = [m for m in chart.marks if isinstance(m, Dots) and m.districts]
-            views = [LinkedView(link, chart, dots) for dots in linked]
+            views = [LinkedView(link, chart, dots) for dots in linked if link]
             plot = self.addPlot(row, column, viewBox=views[0] if views else None, enableMenu=False)
             self.ci.layout.setColumnStretchFactor(column, 1)
             self.views += views

@@ -17,7 +17,7 @@ from ..figures import models
 from ..figures.class_breaks import diverging_classes, number, sequential_classes
 from ..figures.colours import NO_DATA
 from . import maps
-from .methods import methods_paragraph
+from .methods import methods_paragraphs
 from .svg import draw_chart
 
 
@@ -50,7 +50,7 @@ def write_report(
         figures=models,
         draw_chart=draw_chart,
         variables=_variables(given),
-        methods=methods_paragraph(evaluation),
+        methods=methods_paragraphs(evaluation),
     )
     path.write_text(page, "utf-8")
 

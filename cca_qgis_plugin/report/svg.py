@@ -65,9 +65,13 @@ class _Frame:
         share = (np.asarray(values, float) - low) / (high - low)
         return self.bottom + np.clip(share, 0, 1) * (self.top - self.bottom)
 
-    def points(self, x: ArrayLike, y: ArrayLike) -> list[str]:
-        points = np.column_stack([self.x(x), self.y(y)])
-        return [f"{a:.1f} {b:.1f}" for a, b in points[np.isfinite(points).all(axis=1)].tolist()]
+    def points(self, mark: Line | Dots | Area) -> list[str]:
+        points = np.column_stack([self.x(mark.x), self.y(mark.y)])
+        points = points[np.isfinite(points).all(axis=1)]
+        if isinstance(mark, Dots) and mark.districts:
+            # In their own order, they would give the rate of each district on the report's maps.
+            points = np.unique(points.round(), axis=0)
+        return [f"{a:.1f} {b:.1f}" for a, b in points.tolist()]
 
 
 def _axes(chart: Chart, frame: _Frame) -> Iterator[Markup]:
@@ -88,7 +92,7 @@ def _axes(chart: Chart, frame: _Frame) -> Iterator[Markup]:
 
 def _dots(dots: Dots, points: list[str]) -> Markup:
     """Round caps on strokes of no length: thousands of dots in one element."""
-    size = (4 if len(points) < 2000 else 2) if dots.districts else 7
+    size = (4 if np.size(dots.x) < 2000 else 2) if dots.districts else 7
     shared = {"d": "".join(f"M{point}h0" for point in points), "stroke_linecap": "round"}
     opacity = 0.6 if dots.districts else 1
     drawn = element(
@@ -100,7 +104,7 @@ def _dots(dots: Dots, points: list[str]) -> Markup:
 def _mark(mark: Mark, frame: _Frame) -> Markup:
     if not isinstance(mark, (Line, Dots, Area)):
         return element("text", mark.text, x=frame.right, y=float(frame.y(mark.y)) + 4, class_="end")
-    points = frame.points(mark.x, mark.y)
+    points = frame.points(mark)
     if isinstance(mark, Dots):
         return _dots(mark, points)
     path, colour = "M" + "L".join(points) if points else "", mark.colour or _INK

@@ -1,1 +1,1 @@
-"""How far a model can be trusted: schemes, scores, intervals, explanation and verdict."""
+"""How well the models predict: schemes, scores, tuning, explanation and the verdict."""

@@ -12,20 +12,27 @@ from ..arrays import chunks, divide
 from ..feedback import Feedback
 
 RESAMPLES = 1000
+ENOUGH_REGIONS = 10
 _FEWEST_FOR_LIMITS = 5
 
 
 def _bootstrap(
-    observed: np.ndarray, errors: np.ndarray, rng: np.random.Generator
+    observed: np.ndarray, errors: np.ndarray, unit: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """RMSE and R² of every model in each resample; all models see the same resamples."""
-    count, centred = len(observed), observed - observed.mean()
-    terms, means = np.column_stack([centred, centred**2, errors**2]), []
+    """RMSE and R² of every model in each resample; all models see the same resamples.
+
+    Rows of one `unit` are drawn together (Field and Welsh 2007).
+    """
+    centred = observed - observed.mean()
+    terms = pd.DataFrame(np.column_stack([np.ones(len(unit)), centred, centred**2, errors**2]))
+    sums, means = terms.groupby(unit).sum().to_numpy(), []
+    count = len(sums)
     for block in chunks(RESAMPLES, 200_000 // count):
         size = block.stop - block.start
         draws = rng.integers(count, size=(size, count)) + count * np.arange(size)[:, None]
         times = np.bincount(draws.ravel(), minlength=size * count).reshape(size, count)
-        means.append(times.astype(float) @ terms / count)
+        totals = times.astype(float) @ sums
+        means.append(totals[:, 1:] / totals[:, :1])
     mean, square, squared_error = np.hsplit(np.vstack(means), [1, 2])
     variance = square - mean**2
     variance[variance <= 1e-12 * square] = 0  # a resample of one repeated value has no R²
@@ -63,7 +70,9 @@ def score(
         if not rows.any():
             continue
         y, errors, count = observed[rows], observed[rows, None] - values[rows], int(rows.sum())
-        rmses, r2s = _bootstrap(y, errors, rng)
+        # For a new region, regions are the sample, once there are enough of them to draw from.
+        by_region = scheme == "region" and len(np.unique(region[rows])) >= ENOUGH_REGIONS
+        rmses, r2s = _bootstrap(y, errors, region[rows] if by_region else np.arange(count), rng)
         rmse = np.sqrt((errors**2).mean(axis=0))
         scores = {
             "rmse": rmse,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -21,16 +21,26 @@ TABLES = {
     "effects": (("model", "predictor"), ("value", "predicted")),
     "curves": (("model",), ("step", "fitted", "held_back")),
     "autocorrelation": (("model",), ("moran_i", "p_value")),
+    "groups": (("model", "scheme"), ("n", "predicted", "observed", "sd")),
 }
+
+
+def no_rows(table: str) -> pd.DataFrame:
+    texts, numbers = TABLES[table]
+    return pd.DataFrame(columns=[*texts, *numbers]).astype(dict.fromkeys(numbers, float))
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """One from a model file has no `districts` or `predictions`, and `groups` in their place."""
+
     target: str
     predictors: list[str]
     labels: dict[str, str]  # each field's alias
     models: list[str]  # the baseline comes last
     best: str
+    best_elsewhere: str  # the model for districts of a region that none has seen
+    region_field: str
     districts: pd.DataFrame  # those that were scored
     predictions: dict[str, pd.DataFrame]  # by scheme: a column for each model, a row each district
     metrics: pd.DataFrame
@@ -45,10 +55,14 @@ class Evaluation:
     notes: str  # how the target was made, for the methods paragraph
     options: Options
     versions: dict[str, str]
+    # Values from which every map of this target takes its class breaks.
+    scale: np.ndarray = field(default_factory=lambda: np.empty(0))
+    tuned: dict[str, dict[str, float]] = field(default_factory=dict)  # each final fit's settings
+    groups: pd.DataFrame = field(default_factory=lambda: no_rows("groups"))  # by prediction
 
     @property
     def schemes(self) -> list[str]:
-        return [scheme for scheme in SCHEMES if scheme in self.predictions]
+        return [scheme for scheme in SCHEMES if (self.metrics["scheme"] == scheme).any()]
 
     @property
     def learners(self) -> list[str]:
@@ -56,14 +70,19 @@ class Evaluation:
 
     @property
     def regions(self) -> list[str]:
-        return sorted(self.districts["region"].dropna().unique())
+        return sorted(self.metrics["region"].dropna().unique())
+
+    @property
+    def count(self) -> int:
+        """How many districts were scored."""
+        return int(self.scores("kfold")["n"].iloc[0])
 
     @property
     def observed(self) -> np.ndarray:
         return self.districts["observed"].to_numpy()
 
-    def label(self, field: str) -> str:
-        return self.labels.get(field) or field
+    def label(self, name: str) -> str:
+        return self.labels.get(name) or name
 
     def scores(self, scheme: str, region: str | None = None) -> pd.DataFrame:
         """The metrics of one scheme, indexed by model."""
@@ -92,14 +111,19 @@ class Evaluation:
             all(_has_columns(getattr(self, name), *columns) for name, columns in TABLES.items())
             and len(set(models)) == len(models)
             and {BASELINE, self.best} <= set(models) <= set(MODELS)
-            and {"kfold", "test"} <= set(self.predictions) <= set(SCHEMES)
-            and bool(np.isfinite(self.observed).all() and count)
+            and {self.best, self.best_elsewhere, *self.tuned} <= set(self.learners)
+            and {"kfold", "test"} <= set(self.schemes)
+            and set(self.predictions) == set(self.schemes if count else ())
+            and bool(np.isfinite(self.observed).all() and np.isfinite(self.scale).all())
+            and self.scale.ndim == 1
             and all(
-                len(table) == count
-                and _has_columns(table, (), tuple(models))
-                and sorted(self.scores(scheme).index) == models
-                and sorted([self.best, *self.gains(scheme, self.best).index]) == models
-                for scheme, table in self.predictions.items()
+                len(table) == count and _has_columns(table, (), tuple(models))
+                for table in self.predictions.values()
+            )
+            and all(
+                sorted(self.scores(scheme).index) == models
+                and all(sorted([key, *self.gains(scheme, key).index]) == models for key in models)
+                for scheme in self.schemes
             )
             and all(
                 set(getattr(self, name)["model"]) <= set(models)

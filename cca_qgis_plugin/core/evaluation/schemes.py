@@ -11,6 +11,7 @@ from ..learners.catalogue import Options
 from ..rows import Rows
 
 FEWEST_TO_FIT = 10
+MOST_REGIONS_ALONE = 10  # more are left out in groups, for each costs a fit of every model
 _BLOCKS_PER_FOLD = 3
 
 
@@ -25,15 +26,19 @@ def _dealt(region: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.lexsort((rng.random(len(region)), region)).argsort()
 
 
-def _blocks(places: np.ndarray, folds: int) -> np.ndarray:
-    """Compact blocks, the largest first, each given to the fold that is then smallest."""
-    block = kmeans(places, folds * _BLOCKS_PER_FOLD)[1]
-    sizes = np.bincount(block)
-    fold_of_block, filled = np.zeros(len(sizes), int), np.zeros(folds)
+def deal_folds(region: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
+    """Random folds, stratified by region."""
+    return _dealt(region, rng) % folds
+
+
+def _packed(group: np.ndarray, folds: int) -> np.ndarray:
+    """Whole groups, the largest first, each given to the fold that is then smallest."""
+    sizes = np.bincount(group)
+    fold_of_group, filled = np.zeros(len(sizes), int), np.zeros(folds)
     for each in np.argsort(-sizes, kind="stable"):
-        fold_of_block[each] = filled.argmin()
-        filled[fold_of_block[each]] += sizes[each]
-    return fold_of_block[block]
+        fold_of_group[each] = filled.argmin()
+        filled[fold_of_group[each]] += sizes[each]
+    return fold_of_group[group]
 
 
 def make_splits(rows: Rows, options: Options) -> list[Split]:
@@ -42,10 +47,12 @@ def make_splits(rows: Rows, options: Options) -> list[Split]:
     place = _dealt(rows.region, rng)
     in_test = (place + 1) * tested // count > place * tested // count
     splits = [Split("test", np.flatnonzero(~in_test), np.flatnonzero(in_test))]
+    blocks = kmeans(rows.places, options.folds * _BLOCKS_PER_FOLD)[1]
+    many_regions = len(np.unique(rows.region)) > MOST_REGIONS_ALONE
     groups = {
-        "kfold": _dealt(rows.region, rng) % options.folds,
-        "spatial": _blocks(rows.places, options.folds),
-        "region": rows.region,
+        "kfold": deal_folds(rows.region, options.folds, rng),
+        "spatial": _packed(blocks, options.folds),
+        "region": _packed(rows.region, options.folds) if many_regions else rows.region,
     }
     for scheme, group in groups.items():
         for held_out in np.unique(group):

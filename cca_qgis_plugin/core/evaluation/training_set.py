@@ -2,15 +2,42 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from .. import fields
 from ..errors import InputError
+from ..feedback import Feedback
 from ..i18n import tr
-from ..learners.catalogue import Options
+from ..learners.catalogue import CHOICES, RISK, Options
 from ..rows import TrainingRows
+from ..tables.table import find_name
 from .schemes import FEWEST_TO_FIT
+
+
+def is_from_cases(name: str) -> bool:
+    """Whether a field is one of ours that is worked out from a district's cases."""
+    field = fields.named(name)
+    return field is not None and field.reveals != fields.Reveals.NOTHING
+
+
+def models_to_run(chosen: Sequence[str], has_counts: bool, feedback: Feedback) -> list[str]:
+    """Those chosen, or all. The count model is refused without counts only if it was picked."""
+    keys = list(chosen) or CHOICES
+    if has_counts or RISK not in keys:
+        return keys
+    message = tr("The spatial count model needs the cases and expected cases fields.")
+    if keys != CHOICES:
+        raise InputError(message, ["cases", "expected"])
+    feedback.info(message)
+    return [key for key in keys if key != RISK]
+
+
+def size_field_among(names: Sequence[str], expected: str) -> str:
+    """Person-years mean the same in another study; expected cases depend on that study's rates."""
+    return "pyears" if find_name("pyears", names) is not None else expected
 
 
 @dataclass(frozen=True)
@@ -41,6 +68,8 @@ class TrainingSet:
         return self.predictable & np.isfinite(self.districts.y)
 
     def check(self, options: Options) -> None:
+        if not self.predictors:
+            raise InputError(tr("Choose at least one predictor."), ["predictors"])
         if self.target in self.predictors:
             raise InputError(
                 tr(

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import importlib
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..feedback import Feedback
-from ..learners.catalogue import MODELS, Options
-from ..libraries import require
+from ..learners.catalogue import Options
 from ..rows import Fitted, TrainingRows
 from .explanation import partial_dependence, predict_variants, rise_in_rmse, shuffled_predictors
 from .schemes import Split
+from .tuning import fit_tuned
 
 
 @dataclass(frozen=True)
@@ -30,14 +29,8 @@ def validate(
     key: str, training: TrainingRows, splits: list[Split], options: Options, feedback: Feedback
 ) -> Validated:
     """A model's held-out predictions under each scheme, and its explanation."""
-    model = MODELS[key]
-    if model.library:
-        require(model.library)
-    learner = importlib.import_module(f"..learners.{model.module}", __package__)
-    # A learner yields each fit in turn, so that only one forest is in memory at a time.
-    fits = learner.fit(
-        [*(training.take(split.train) for split in splits), training], options, feedback
-    )
+    sets = [*(training.take(split.train) for split in splits), training]
+    fits = fit_tuned(key, sets, options, feedback)
 
     schemes = dict.fromkeys(["train", *(split.scheme for split in splits)])
     predictions = {scheme: np.full(len(training), np.nan) for scheme in schemes}

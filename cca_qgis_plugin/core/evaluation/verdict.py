@@ -9,10 +9,12 @@ import numpy as np
 from .. import fields
 from ..i18n import tr
 from ..learners.catalogue import BASELINE, MODELS
+from .carry_over import better_elsewhere, carries_over, holds_overall, r2_by_region
+from .metrics import ENOUGH_REGIONS
 from .results import Evaluation
+from .training_set import is_from_cases
 
-# Resampling districts understates the doubt about a new region, for which regions are the sample.
-_ENOUGH_REGIONS = 10
+_MOST_NAMED = 5
 
 
 class Finding(NamedTuple):
@@ -24,27 +26,35 @@ class Finding(NamedTuple):
         return f"{self.headline} {self.detail}"
 
 
-def findings(evaluation: Evaluation) -> list[Finding]:
+def findings(e: Evaluation) -> list[Finding]:
     found = (
-        _circular,
-        _against_baseline,
-        _carry_over,
-        _against_runner_up,
-        _ceiling,
-        _residual_pattern,
+        _circular(e),
+        _against_baseline(e, e.best),
+        _carry_over(e, e.best),
+        _rival_elsewhere(e),
+        _against_runner_up(e),
+        _ceiling(e),
+        _residual_pattern(e),
     )
-    return [finding for look in found if (finding := look(evaluation))]
+    return [finding for finding in found if finding]
 
 
-def _is_from_cases(name: str) -> bool:
-    field = fields.named(name)
-    return field is not None and field.reveals != fields.Reveals.NOTHING
+def findings_on_use(e: Evaluation, at_home: str | None, elsewhere: str | None) -> list[Finding]:
+    """On the models that predicted districts in regions seen, and in new ones, if any did."""
+    found = [_circular(e)]
+    if at_home:
+        found.append(_against_baseline(e, at_home))
+    if elsewhere:
+        found.append(_carry_over(e, elsewhere))
+    if elsewhere == e.best:
+        found.append(_rival_elsewhere(e))
+    return [finding for finding in found if finding]
 
 
 def _circular(e: Evaluation) -> Finding | None:
     """Fields of this plugin through which a held-out district's cases reach its prediction."""
-    leaks = [name for name in e.predictors if _is_from_cases(name)]
-    if not _is_from_cases(e.target):
+    leaks = [name for name in e.predictors if is_from_cases(name)]
+    if not is_from_cases(e.target):
         return None
     if fields.named(e.target) in fields.SMOOTHED:
         leaks.append(e.target)
@@ -58,10 +68,12 @@ def _circular(e: Evaluation) -> Finding | None:
     return Finding(False, tr("These scores are too good."), detail)
 
 
-def _against_baseline(e: Evaluation) -> Finding:
-    scores, gain = e.scores("kfold"), e.gains("kfold", e.best).loc[BASELINE]
-    name = MODELS[e.best].label
-    if gain.low > 0:
+def _against_baseline(e: Evaluation, model: str) -> Finding:
+    scores, gain = e.scores("kfold"), e.gains("kfold", model).loc[BASELINE]
+    name = MODELS[model].label
+    if model != e.best:
+        headline = tr("{model} is not the best model.", model=name)
+    elif gain.low > 0:
         headline = tr("{model} is the best model, and it beats the baseline.", model=name)
     elif gain.gain > 0:
         headline = tr(
@@ -73,42 +85,69 @@ def _against_baseline(e: Evaluation) -> Finding:
         "On districts that it has not seen, its R² is {best.r2:.2f} ({best.r2_lo:.2f} to "
         "{best.r2_hi:.2f}) and its RMSE {best.rmse:.3g}. The baseline, which is {baseline}, has "
         "{base.r2:.2f} and {base.rmse:.3g}.",
-        best=scores.loc[e.best],
+        best=scores.loc[model],
         base=scores.loc[BASELINE],
         baseline=tr("just the mean of each region") if e.regions else tr("just the overall mean"),
     )
     return Finding(bool(gain.low > 0), headline, detail)
 
 
-def _holds_up(e: Evaluation, scheme: str) -> tuple[bool, float]:
-    r2 = e.scores(scheme).loc[e.best].r2
-    return bool(r2 > 0 and e.gains(scheme, e.best).loc[BASELINE].low > 0), r2
-
-
-def _carry_over(e: Evaluation) -> Finding:
-    if "region" not in e.predictions:
-        return _carry_over_to_blocks(e)
-    holds, r2 = _holds_up(e, "region")
-    detail = tr("With each region left out in turn, R² is {r2:.2f}.", r2=r2)
-    if not holds:
-        advice = tr("Do not use it to map places without a registry.")
-        return Finding(False, tr("It does not carry over to a new region."), f"{detail} {advice}")
-    if len(e.regions) < _ENOUGH_REGIONS:
-        doubt = tr(
-            "With only {count} regions to test on, that could be luck.", count=len(e.regions)
+def _region_by_region(e: Evaluation, model: str) -> list[str]:
+    """The pooled score, in how many regions it holds, and the worst of those where it fails."""
+    within = r2_by_region(e, model).sort_values()
+    sentences = [tr("On regions left out, its R² is {r2:.2f}.", r2=e.scores("region").r2[model])]
+    if len(within):
+        good = (within > 0).sum()
+        sentences.append(
+            tr("Regions within which it is above 0: {good} of {all}.", good=good, all=len(within))
         )
-        return Finding(None, tr("It may carry over to a new region."), f"{detail} {doubt}")
-    return Finding(True, tr("It carries over to a new region."), detail)
+    if failed := [f"{name} ({r2:.2g})" for name, r2 in within[within <= 0].items()]:
+        names = ", ".join(failed[:_MOST_NAMED] + ["…"] * (len(failed) > _MOST_NAMED))
+        sentences.append(tr("It fails in: {regions}.", regions=names))
+    return sentences
 
 
-def _carry_over_to_blocks(e: Evaluation) -> Finding:
+def _carry_over(e: Evaluation, model: str) -> Finding:
+    if "region" not in e.schemes:
+        return _carry_over_to_blocks(e, model)
+    name, detail = MODELS[model].label, _region_by_region(e, model)
+    good: bool | None = carries_over(e, model)
+    if not good:
+        headline = tr("{model} does not carry over to a new region.", model=name)
+        detail.append(tr("Do not use it to map places without a registry."))
+    elif len(e.regions) < ENOUGH_REGIONS:
+        good, headline = None, tr("{model} may carry over to a new region.", model=name)
+        detail.append(
+            tr("With only {count} regions to test on, that could be luck.", count=len(e.regions))
+        )
+    else:
+        headline = tr("{model} carries over to a new region.", model=name)
+    return Finding(good, headline, " ".join(detail))
+
+
+def _carry_over_to_blocks(e: Evaluation, model: str) -> Finding:
     headline = tr("Whether it carries over to a new region is untested.")
     detail = tr("That needs a region field with several regions.")
-    if "spatial" not in e.predictions:
+    if "spatial" not in e.schemes:
         return Finding(None, headline, detail)
-    holds, r2 = _holds_up(e, "spatial")
+    r2 = e.scores("spatial").r2[model]
     blocks = tr("On unseen blocks of neighbouring districts, R² is {r2:.2f}.", r2=r2)
-    return Finding(None if holds else False, headline, f"{detail} {blocks}")
+    good = None if holds_overall(e, model, "spatial") else False
+    return Finding(good, headline, f"{detail} {blocks}")
+
+
+def _rival_elsewhere(e: Evaluation) -> Finding | None:
+    rival = better_elsewhere(e)
+    if rival is None:
+        return None
+    name, own = MODELS[rival].label, _carry_over(e, rival)
+    if rival == e.best_elsewhere:
+        headline = tr(
+            "{model} does clearly better in new regions, and is the default there.", model=name
+        )
+    else:
+        headline = tr("{model} does clearly better in new regions.", model=name)
+    return Finding(own.good, headline, own.detail)
 
 
 def _against_runner_up(e: Evaluation) -> Finding | None:

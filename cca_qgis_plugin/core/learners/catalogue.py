@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ class Setting(NamedTuple):
     default: float  # an int makes the parameter whole
     low: float
     high: float
+    tried: tuple[float, ...] = ()  # the values that tuning draws from
 
 
 class Model(NamedTuple):
@@ -38,8 +40,10 @@ MODELS = {
         libraries.SCIKIT_LEARN,
         (
             Setting("RF_TREES", phrase("trees"), 500, 1, 5000),
-            Setting("RF_VARIABLES", phrase("variables tried at each split"), 2, 1, 100),
-            Setting("RF_NODE_SIZE", phrase("node size"), 5, 1, 1000),
+            Setting(
+                "RF_VARIABLES", phrase("variables tried at each split"), 2, 1, 100, (1, 2, 3, 5)
+            ),
+            Setting("RF_NODE_SIZE", phrase("node size"), 5, 1, 1000, (3, 5, 10, 20, 40, 80)),
         ),
         solvable=False,
     ),
@@ -48,10 +52,18 @@ MODELS = {
         "network",
         libraries.TORCH,
         (
-            Setting("NN_HIDDEN_1", phrase("units in the first hidden layer"), 15, 1, 256),
-            Setting("NN_HIDDEN_2", phrase("units in the second hidden layer"), 10, 1, 256),
-            Setting("NN_LEARNING_RATE", phrase("learning rate"), 0.01, 1e-6, 1),
-            Setting("NN_WEIGHT_DECAY", phrase("weight decay"), 0.0001, 0, 1),
+            Setting(
+                "NN_HIDDEN_1", phrase("units in the first hidden layer"), 15, 1, 256, (8, 15, 32)
+            ),
+            Setting(
+                "NN_HIDDEN_2", phrase("units in the second hidden layer"), 10, 1, 256, (5, 10, 20)
+            ),
+            Setting(
+                "NN_LEARNING_RATE", phrase("learning rate"), 0.01, 1e-6, 1, (0.003, 0.01, 0.03)
+            ),
+            Setting(
+                "NN_WEIGHT_DECAY", phrase("weight decay"), 0.0001, 0, 1, (0.0001, 0.001, 0.01, 0.03)
+            ),
             Setting("NN_BATCH_SIZE", phrase("batch size"), 32, 1, 4096),
             Setting("NN_EPOCHS", phrase("most epochs"), 200, 1, 5000),
             Setting("NN_PATIENCE", phrase("epochs without gain before stopping"), 20, 1, 5000),
@@ -63,13 +75,15 @@ MODELS = {
         "boosting",
         libraries.XGBOOST,
         (
-            Setting("XGB_LEARNING_RATE", phrase("learning rate"), 0.05, 1e-6, 1),
-            Setting("XGB_DEPTH", phrase("tree depth"), 6, 1, 16),
-            Setting("XGB_CHILD_WEIGHT", phrase("minimum child weight"), 3.0, 0, 1000),
-            Setting("XGB_ROW_SAMPLE", phrase("row sample"), 0.8, 0.05, 1),
+            Setting("XGB_LEARNING_RATE", phrase("learning rate"), 0.05, 1e-6, 1, (0.03, 0.05, 0.1)),
+            Setting("XGB_DEPTH", phrase("tree depth"), 6, 1, 16, (2, 3, 4, 6)),
+            Setting(
+                "XGB_CHILD_WEIGHT", phrase("minimum child weight"), 3.0, 0, 1000, (1, 3, 10, 20)
+            ),
+            Setting("XGB_ROW_SAMPLE", phrase("row sample"), 0.8, 0.05, 1, (0.5, 0.8)),
             Setting("XGB_COLUMN_SAMPLE", phrase("column sample"), 0.8, 0.05, 1),
             Setting("XGB_ALPHA", phrase("alpha"), 0.2, 0, 1000),
-            Setting("XGB_LAMBDA", phrase("lambda"), 0.1, 0, 1000),
+            Setting("XGB_LAMBDA", phrase("lambda"), 0.1, 0, 1000, (0.1, 1, 10)),
             Setting("XGB_ROUNDS", phrase("most rounds"), 1000, 1, 5000),
             Setting("XGB_PATIENCE", phrase("rounds without gain before stopping"), 50, 1, 5000),
         ),
@@ -93,7 +107,7 @@ SCHEME_MEANINGS = {
     "test": phrase("One random split, stratified by region, as in the study."),
     "kfold": phrase("Each district predicted from the other folds, near districts included."),
     "spatial": phrase("Whole blocks of neighbouring districts held out."),
-    "region": phrase("Each region predicted from the other regions alone."),
+    "region": phrase("Each region predicted from other regions alone."),
 }
 
 
@@ -106,9 +120,15 @@ class Options:
     settings: dict[str, float] = field(
         default_factory=lambda: {s.name: s.default for s in SETTINGS}
     )
+    tune: int = 0  # how many settings to try for each model
 
     def whole(self, name: str) -> int:
         return int(self.settings[name])
+
+
+def describe(settings: Mapping[str, float]) -> str:
+    """Settings by their labels, such as "trees 500, node size 5"."""
+    return ", ".join(f"{s.label} {settings[s.name]:g}" for s in SETTINGS if s.name in settings)
 
 
 def short_key(key: str) -> str:

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import divide, scatter
+from ..evaluation.training_set import TrainingSet
 from ..feedback import Feedback
 from ..fields import predicted_by, residual_of
 from ..learners.catalogue import MODELS
 from .conformal import Intervals
 from .training import Trained
-from .training_set import TrainingSet
 
 
 def prediction_fields(given: TrainingSet, trained: Trained, feedback: Feedback) -> pd.DataFrame:
@@ -27,10 +27,13 @@ def prediction_fields(given: TrainingSet, trained: Trained, feedback: Feedback) 
         key: trained.bundle.predict(key, unscored, given.size[~scored], feedback)
         for key in evaluation.models
     }
+    best = trained.bundle.predict(None, unscored, given.size[~scored], feedback)
 
     def merged(of_scored: np.ndarray, of_others: pd.Series) -> np.ndarray:
         return np.where(
-            scored, scatter(np.asarray(of_scored), scored), scatter(of_others.to_numpy(), ~scored)
+            scored,
+            scatter(np.asarray(of_scored), scored),
+            scatter(of_others.to_numpy(float, na_value=np.nan), ~scored),
         )
 
     predictions = {
@@ -42,9 +45,11 @@ def prediction_fields(given: TrainingSet, trained: Trained, feedback: Feedback) 
             "fold": pd.array(scatter(trained.fold, scored), "Int64"),
             "observed": given.districts.y,
             **predictions,
-            "pred": predictions[f"pred_{evaluation.best}"],
-            "pred_lo": merged(low, final[evaluation.best]["pred_lo"]),
-            "pred_hi": merged(high, final[evaluation.best]["pred_hi"]),
+            "pred": merged(held_out[evaluation.best], best["pred"]),
+            "pred_lo": merged(low, best["pred_lo"]),
+            "pred_hi": merged(high, best["pred_hi"]),
+            # The scored districts are those that the scores were measured on.
+            "reliable": pd.array(merged(np.ones(len(low)), best["reliable"]), "Int64"),
         }
     )
 
