@@ -178,7 +178,7 @@ def _write_layers(
     from ..cca_qgis_plugin.core.models.outputs import prediction_fields, residual_fields
     from ..cca_qgis_plugin.layers import styles
 
-    predictions = prediction_fields(given, trained, run.feedback.silent())
+    predictions = prediction_fields(given, trained, run.feedback.part(0.92, 0.92))
     residuals, scale = residual_fields(predictions), trained.bundle.evaluation.scale
     layers = {
         "PREDICTIONS": (

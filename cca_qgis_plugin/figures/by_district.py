@@ -77,7 +77,7 @@ def scatter(e: Evaluation, scheme: str = "kfold", region: str | None = None) -> 
     return Figure(charts, 3, f"{SCHEME_MEANINGS[scheme]} {lines}", table)
 
 
-def residuals(e: Evaluation, model: str, scheme: str, region: str | None) -> Figure:
+def residuals(e: Evaluation, model: str, scheme: str, region: str | None = None) -> Figure:
     if scheme not in e.predictions:
         return _by_group(e, [model], scheme)
     predicted, colour = _predictions(e, scheme, region)[model].to_numpy(), of_model(model)

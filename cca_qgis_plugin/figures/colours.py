@@ -19,7 +19,8 @@ MARKS = {
     None: FAINT,
 }  # of a finding that is good, bad or neither
 
-_MODELS = ("#0072b2", "#8c6d31", "#9467bd", "#cc79a7", "#17a2b8", "#5c8a00", "#e69f00")
+# They show on light and dark alike, and none is near SELECTED.
+_MODELS = ("#2b83c9", "#a8763e", "#9467bd", "#d66fa8", "#7a9e1e", "#e69f00", "#b5494f")
 
 
 def of_model(key: str) -> str:

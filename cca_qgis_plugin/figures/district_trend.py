@@ -72,7 +72,7 @@ def _district_marks(rows: pd.DataFrame) -> list[Mark]:
     marks: list[Mark] = [Dots(known.x, known.value, DISTRICT)]
     for part, dashed in ((known, False), (ahead, True)):
         outline = [*part.x, *part.x[::-1]], [*part.low, *part.high[::-1]]
-        marks.append(Area(*outline, DISTRICT, 0.1 if dashed else 0.2))
+        marks.append(Area(*outline, DISTRICT, 0.07 if dashed else 0.14))
         marks.append(Line(part.x, part.value, DISTRICT, 2.5, dashed))
     return marks
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..core.evaluation.carry_over import better_elsewhere, r2_by_region
+from ..core.evaluation.carry_over import better_elsewhere, carries_over, r2_by_region
 from ..core.evaluation.results import Evaluation
 from ..core.i18n import phrase, tr
 from ..core.learners.catalogue import BASELINE, MODELS, SCHEMES
@@ -45,7 +45,8 @@ def _score_charts(e: Evaluation, score: str, titles: Mapping[str, str]) -> Figur
         ]
         for row, model in enumerate(e.models):
             value = table.loc[model, score]
-            marks += interval(row, *drawn.loc[model], of_model(model))
+            middle, lower, upper = drawn.loc[model]
+            marks += interval(row, middle, lower, upper, of_model(model))
             marks.append(Note(row, f"{value:.2f}" if score == "r2" else number(value)))
         charts.append(Chart(titles[scheme], x, rows, marks))
     notes = [tr("Dots are scores, with their 95% limits. The dashed line is the baseline.")]
@@ -53,21 +54,29 @@ def _score_charts(e: Evaluation, score: str, titles: Mapping[str, str]) -> Figur
         notes.append(tr("The solid line is the highest R² that chance allows."))
     if any((table[score] < _LOWEST_R2).any() for table in tables.values()):
         notes.append(str(_OFF_SCALE))
-    return Figure(charts, 2, " ".join(notes), e.metrics)
+    return Figure(charts, min(len(charts), 2), " ".join(notes), e.metrics)
 
 
 def verdict(e: Evaluation) -> Figure:
-    """Which model, and where it can be used."""
-    titles = {"kfold": tr("Beside districts that have a registry")}
+    """Which model, and where it can be used. Each chart's title gives the answer."""
+
+    def use(model: str, is_good: bool) -> str:
+        return _label(model) if is_good else tr("no model is good enough")
+
+    beats_baseline = e.gains("kfold", e.best).low[BASELINE] > 0
+    titles = {"kfold": tr("Where there is a registry: {model}", model=use(e.best, beats_baseline))}
     if "region" in e.schemes:
-        titles["region"] = tr("In a region without a registry")
+        model = better_elsewhere(e) or e.best
+        titles["region"] = tr("In a new region: {model}", model=use(model, carries_over(e, model)))
     elif "spatial" in e.schemes:
         titles["spatial"] = tr("In a block of districts without a registry")
     return _score_charts(e, "r2", titles)
 
 
-def scores(e: Evaluation, score: str = "r2") -> Figure:
-    return _score_charts(e, score, {scheme: str(SCHEMES[scheme]) for scheme in e.schemes})
+def scores(e: Evaluation, score: str = "r2", scheme: str | None = None) -> Figure:
+    """Under one scheme, or under each."""
+    shown = [scheme] if scheme else e.schemes
+    return _score_charts(e, score, {each: str(SCHEMES[each]) for each in shown})
 
 
 def carry_over(e: Evaluation, model: str | None = None) -> Figure:
@@ -94,8 +103,11 @@ def carry_over(e: Evaluation, model: str | None = None) -> Figure:
         scores = named[named["model"] == key].set_index("region").reindex(rows.names)
         marks: list[Mark] = [upright(0, rows)]
         for row, values in enumerate(scores[["r2", "r2_lo", "r2_hi"]].to_numpy()):
-            marks += interval(row, *values.clip(_LOWEST_R2), of_model(key))
-            marks.append(Note(row, f"{values[0]:.2f}"))
+            middle, low, high = values.clip(_LOWEST_R2)
+            marks += interval(row, middle, low, high, of_model(key))
+            marks.append(
+                Note(row, f"{values[0]:.2f}" if values[0] > _LOWEST_R2 else f"{values[0]:.1f}")
+            )
         charts.append(Chart(_label(key), x, rows, marks))
     return Figure(charts, len(keys), " ".join([*notes, str(_OFF_SCALE)]), table)
 
@@ -104,8 +116,8 @@ def comparison(e: Evaluation, model: str, scheme: str) -> Figure:
     table = e.gains(scheme, model)
     gains, rows = table[["gain", "low", "high"]], _model_rows(list(table.index))
     marks: list[Mark] = [upright(0, rows)]
-    for row, other in enumerate(gains.index):
-        marks += interval(row, *gains.loc[other], of_model(other))
+    for row, (other, gain, low, high) in enumerate(gains.itertuples()):
+        marks += interval(row, gain, low, high, of_model(other))
     x = Axis.over(tr("How much lower its RMSE is than that of each other model"), gains, [0])
     caption = tr(
         "Both models are scored on the same bootstrap samples. Where the 95% limits cross zero, "
@@ -121,7 +133,10 @@ def importance(e: Evaluation, model: str | None = None) -> Figure:
         table = e.of_model("importance", key).head(None if model else 12)
         value, sd, seen = table[["importance", "sd", "in_sample"]].to_numpy().T
         rows = Axis.of_rows([e.label(name) for name in table["predictor"]])
-        marks = [upright(0, rows), Dots(seen, np.arange(len(seen)) + 0.25, INK, hollow=True)]
+        marks: list[Mark] = [
+            upright(0, rows),
+            Dots(seen, np.arange(len(seen)) + 0.25, INK, hollow=True),
+        ]
         for row, (middle, spread) in enumerate(zip(value, sd)):
             marks += interval(row, middle, middle - spread, middle + spread, of_model(key))
         x = Axis.over(tr("Rise in RMSE when shuffled"), value - sd, value + sd, seen, [0])

@@ -126,7 +126,7 @@ class EvaluationDialog(QDialog):
             self._linked.setText(
                 tr("{found} of {all} districts found", found=self.link.matched, all=count)
                 if count
-                else tr("Link this model's predicted layer to see each district")
+                else tr("Link its predicted layer to see districts")
             )
 
     def done(self, result: int) -> None:

@@ -41,10 +41,10 @@ class Page(QWidget):
         self,
         make: Callable[..., Figure],
         link: MapLink | None = None,
-        lead: str = "",
+        text: str = "",
         **choices: Choice,
     ) -> None:
-        """`make` is called with what is chosen, by keyword. `lead` is markup to go above."""
+        """`make` is called with what is chosen, by keyword. `text` is markup to go below."""
         super().__init__()
         self._make, self._link = make, link
         self.figure: Figure | None = None
@@ -54,11 +54,13 @@ class Page(QWidget):
         for choice, box in zip(choices.values(), self.boxes.values()):
             top.addWidget(QLabel(choice.label))
             top.addWidget(box)
-        top.addWidget(rich_label(lead), 1)
+        top.addStretch()
         layout = QVBoxLayout(self)
         layout.addLayout(top)
         layout.addWidget(self.canvas, 1)
         layout.addWidget(self.caption)
+        if text:
+            layout.addWidget(rich_label(text))
         if link:
             link.changed.connect(self.canvas.light_up)
 
@@ -115,7 +117,7 @@ def evaluation_pages(e: Evaluation, link: MapLink) -> dict[str, Page]:
     """The pages, by title."""
 
     def page(figure: Callable[..., Figure], **choices: Choice) -> Page:
-        return Page(partial(figure, e), link, **choices)
+        return Page(partial(figure, e), link, "", **choices)
 
     def model_among(keys: list[str]) -> Choice:
         return Choice(tr("Model"), {key: MODELS[key].label for key in keys}, e.best)
@@ -124,15 +126,17 @@ def evaluation_pages(e: Evaluation, link: MapLink) -> dict[str, Page]:
     traveller = learner._replace(current=e.best_elsewhere)
     scheme = Choice(tr("Scheme"), {key: SCHEMES[key] for key in e.schemes}, "kfold")
     region = Choice(tr("Region"), {None: tr("All regions"), **{n: n for n in e.regions}}, None)
+    # A model file's groups are of all regions together.
+    where = {"scheme": scheme, "region": region} if len(e.districts) else {"scheme": scheme}
     score = Choice(tr("Score"), {"r2": tr("R²"), "rmse": tr("RMSE")}, "r2")
     return {
         tr("Verdict"): Page(partial(models.verdict, e), link, _verdict_text(e)),
-        tr("Predicted and observed"): page(models.scatter, scheme=scheme, region=region),
-        tr("Residuals"): page(models.residuals, model=model, scheme=scheme, region=region),
+        tr("Predictions"): page(models.scatter, **where),
+        tr("Residuals"): page(models.residuals, model=model, **where),
         tr("New regions"): page(models.carry_over, model=traveller),
-        tr("Scores"): page(models.scores, score=score),
+        tr("Scores"): page(models.scores, score=score, scheme=scheme),
         tr("Comparison"): page(models.comparison, model=learner, scheme=scheme),
         tr("Importance"): page(models.importance, model=learner),
         tr("Effects"): page(models.effects),
-        tr("Learning curves"): page(models.learning),
+        tr("Learning"): page(models.learning),
     }

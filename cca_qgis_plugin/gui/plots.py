@@ -67,7 +67,7 @@ def _lay_out(plot: pg.PlotItem, chart: Chart) -> None:
     plot.setMouseEnabled(False, False)
     plot.hideButtons()
     if chart.title:
-        plot.setTitle(html.escape(chart.title), color=ink(), size="10pt")
+        plot.setTitle(html.escape(chart.title), color=ink(), size="11pt", bold=True)
         plot.titleLabel.setMinimumWidth(0)  # or a long title would push the plot off the canvas
     for side, described in (("bottom", chart.x), ("left", chart.y)):
         axis = plot.getAxis(side)

@@ -11,7 +11,7 @@ import pytest
 from cca_incidence.cca_qgis_plugin.core.errors import InputError
 from cca_incidence.cca_qgis_plugin.core.evaluation.verdict import findings
 from cca_incidence.cca_qgis_plugin.core.storage import model_file
-from tests.support.frames import run, squares, to_frame, to_layer
+from tests.support.frames import Log, run, squares, to_frame, to_layer
 from tests.support.helpers import close, drawn_colours, output, refused
 
 STORED = Path(__file__).parents[1] / "data"
@@ -66,6 +66,32 @@ def test_every_released_format_opens_and_predicts_the_same(version):
     for number in range(5):
         result = output("predict", INPUT=layer, MODEL_FILE=str(path), MODEL=number)
         close(result[["pred", "pred_hi"]], expected[[f"pred_{number}", f"pred_hi_{number}"]])
+
+
+def test_the_present_format_has_a_test_file():
+    assert (STORED / f"format-{model_file.VERSION}.ccamodel").exists()
+
+
+def test_format_1_opens_whole_keeps_its_best_model_everywhere_and_says_what_it_holds():
+    path, expected = STORED / "format-1.ccamodel", pd.read_csv(STORED / "format-1.csv")
+    evaluation, log = model_file.load(path).evaluation, Log()
+    assert evaluation.districts["name"][0] == "Synthetic North 1"
+    assert list(evaluation.predictions) == ["train", "test", "kfold", "spatial", "region"]
+    layer = to_layer(expected.drop(columns="geometry"), expected["geometry"], "EPSG:32647")
+    close(output("predict", log, INPUT=layer, MODEL_FILE=str(path))["pred"], expected["pred_4"])
+    assert "Train the model again before you share it" in log
+
+
+def test_a_stored_model_predicts_new_districts_about_as_well_as_it_scored(train, tmp_path):
+    random, path = np.random.default_rng(8), tmp_path / "m.ccamodel"
+    frame = pd.DataFrame(random.normal(size=(2400, 2)), columns=["a", "b"]).assign(expected=15.0)
+    frame["asr"] = frame["cases"] = random.poisson(15 * np.exp(0.4 * frame["a"]))
+    result = train(frame[:400], REGION=None, MODEL_FILE=str(path), METRICS="memory:")
+    scores = to_frame(result["METRICS"]).query("scheme == 'kfold'")["rmse"].to_numpy()
+    for number in range(5):
+        rows = predict(frame[400:], path, MODEL=number)
+        assert ((rows["pred"] - rows["asr"]) ** 2).mean() ** 0.5 < 1.1 * scores[number]
+        assert rows["asr"].between(rows["pred_lo"], rows["pred_hi"]).mean() > 0.92
 
 
 def test_a_member_with_a_default_may_be_absent(trained, small_study, tmp_path):

@@ -12,6 +12,7 @@ from ..learners.catalogue import BASELINE, MODELS
 from .carry_over import better_elsewhere, carries_over, holds_overall, r2_by_region
 from .metrics import ENOUGH_REGIONS
 from .results import Evaluation
+from .rounding import two_digits
 from .training_set import is_from_cases
 
 _MOST_NAMED = 5
@@ -30,9 +31,9 @@ def findings(e: Evaluation) -> list[Finding]:
     found = (
         _circular(e),
         _against_baseline(e, e.best),
+        _against_runner_up(e),
         _carry_over(e, e.best),
         _rival_elsewhere(e),
-        _against_runner_up(e),
         _ceiling(e),
         _residual_pattern(e),
     )
@@ -101,7 +102,8 @@ def _region_by_region(e: Evaluation, model: str) -> list[str]:
         sentences.append(
             tr("Regions within which it is above 0: {good} of {all}.", good=good, all=len(within))
         )
-    if failed := [f"{name} ({r2:.2g})" for name, r2 in within[within <= 0].items()]:
+    poor = within[within <= 0]
+    if failed := [f"{name} ({r2:g})" for name, r2 in zip(poor.index, two_digits(poor))]:
         names = ", ".join(failed[:_MOST_NAMED] + ["…"] * (len(failed) > _MOST_NAMED))
         sentences.append(tr("It fails in: {regions}.", regions=names))
     return sentences

@@ -9,6 +9,7 @@ from ..arrays import divide, scatter
 from ..evaluation.training_set import TrainingSet
 from ..feedback import Feedback
 from ..fields import predicted_by, residual_of
+from ..i18n import tr
 from ..learners.catalogue import MODELS
 from .conformal import Intervals
 from .training import Trained
@@ -28,6 +29,15 @@ def prediction_fields(given: TrainingSet, trained: Trained, feedback: Feedback) 
         for key in evaluation.models
     }
     best = trained.bundle.predict(None, unscored, given.size[~scored], feedback)
+    if count := (best["reliable"] == 0).sum():
+        feedback.warn(
+            tr(
+                "Districts without '{field}' whose prediction is not reliable, and is hatched: "
+                "{count}.",
+                field=given.target,
+                count=count,
+            )
+        )
 
     def merged(of_scored: np.ndarray, of_others: pd.Series) -> np.ndarray:
         return np.where(
