@@ -38,9 +38,13 @@ def rich_label(markup: str = "") -> QLabel:
 
 class Page(QWidget):
     def __init__(
-        self, make: Callable[..., Figure], link: MapLink, lead: str = "", **choices: Choice
+        self,
+        make: Callable[..., Figure],
+        link: MapLink | None = None,
+        text: str = "",
+        **choices: Choice,
     ) -> None:
-        """`make` is called with what is chosen, by keyword. `lead` is markup to go above."""
+        """`make` is called with what is chosen, by keyword. `text` is markup to go below."""
         super().__init__()
         self._make, self._link = make, link
         self.figure: Figure | None = None
@@ -50,18 +54,22 @@ class Page(QWidget):
         for choice, box in zip(choices.values(), self.boxes.values()):
             top.addWidget(QLabel(choice.label))
             top.addWidget(box)
-        top.addWidget(rich_label(lead), 1)
+        top.addStretch()
         layout = QVBoxLayout(self)
         layout.addLayout(top)
         layout.addWidget(self.canvas, 1)
         layout.addWidget(self.caption)
-        link.changed.connect(self.canvas.light_up)
+        if text:
+            layout.addWidget(rich_label(text))
+        if link:
+            link.changed.connect(self.canvas.light_up)
 
     def _box(self, choice: Choice) -> QComboBox:
         box = QComboBox()
         for key, text in choice.options.items():
             box.addItem(str(text), key)
-        box.setCurrentIndex(list(choice.options).index(choice.current))
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        box.setCurrentIndex(max(box.findData(choice.current), 0))
         box.currentIndexChanged.connect(self.draw)
         return box
 
@@ -70,9 +78,21 @@ class Page(QWidget):
         if self.figure is None:
             self.draw()
 
+    def redraw(self) -> None:
+        """Now if the page is in view, and else when it next is."""
+        self.figure = None
+        if self.isVisible():
+            self.draw()
+
     def draw(self) -> None:
         self.figure = self._make(**{name: box.currentData() for name, box in self.boxes.items()})
         self.canvas.show_figure(self.figure, self._link)
+        # Without a chart, the caption says why, in the middle of the page.
+        self.canvas.setVisible(bool(self.figure.charts))
+        self.layout().setStretchFactor(self.caption, 0 if self.figure.charts else 1)
+        self.caption.setAlignment(
+            Qt.AlignmentFlag.AlignLeft if self.figure.charts else Qt.AlignmentFlag.AlignCenter
+        )
         key = " &nbsp; ".join(
             f"<span style='color:{colour}'>●</span>&nbsp;{html.escape(name)}"
             for name, colour in self.figure.legend.items()
@@ -97,22 +117,26 @@ def evaluation_pages(e: Evaluation, link: MapLink) -> dict[str, Page]:
     """The pages, by title."""
 
     def page(figure: Callable[..., Figure], **choices: Choice) -> Page:
-        return Page(partial(figure, e), link, **choices)
+        return Page(partial(figure, e), link, "", **choices)
 
     def model_among(keys: list[str]) -> Choice:
         return Choice(tr("Model"), {key: MODELS[key].label for key in keys}, e.best)
 
     learner, model = model_among(e.learners), model_among(e.models)
+    traveller = learner._replace(current=e.best_elsewhere)
     scheme = Choice(tr("Scheme"), {key: SCHEMES[key] for key in e.schemes}, "kfold")
     region = Choice(tr("Region"), {None: tr("All regions"), **{n: n for n in e.regions}}, None)
+    # A model file's groups are of all regions together.
+    where = {"scheme": scheme, "region": region} if len(e.districts) else {"scheme": scheme}
     score = Choice(tr("Score"), {"r2": tr("R²"), "rmse": tr("RMSE")}, "r2")
     return {
         tr("Verdict"): Page(partial(models.verdict, e), link, _verdict_text(e)),
-        tr("Predicted and observed"): page(models.scatter, scheme=scheme, region=region),
-        tr("Residuals"): page(models.residuals, model=model, scheme=scheme, region=region),
-        tr("Scores"): page(models.scores, score=score),
+        tr("Predictions"): page(models.scatter, **where),
+        tr("Residuals"): page(models.residuals, model=model, **where),
+        tr("New regions"): page(models.carry_over, model=traveller),
+        tr("Scores"): page(models.scores, score=score, scheme=scheme),
         tr("Comparison"): page(models.comparison, model=learner, scheme=scheme),
         tr("Importance"): page(models.importance, model=learner),
         tr("Effects"): page(models.effects),
-        tr("Learning curves"): page(models.learning),
+        tr("Learning"): page(models.learning),
     }

@@ -44,13 +44,13 @@ class Canvas(pg.GraphicsLayoutWidget):
         self.setBackground(QApplication.palette().color(QPalette.ColorRole.Base))
         self.views: list[LinkedView] = []
 
-    def show_figure(self, figure: Figure, link: MapLink) -> None:
+    def show_figure(self, figure: Figure, link: MapLink | None) -> None:
         self.clear()
         self.views = []
         for position, chart in enumerate(figure.charts):
             row, column = divmod(position, figure.columns)
             linked = [m for m in chart.marks if isinstance(m, Dots) and m.districts]
-            views = [LinkedView(link, chart, dots) for dots in linked]
+            views = [LinkedView(link, chart, dots) for dots in linked if link]
             plot = self.addPlot(row, column, viewBox=views[0] if views else None, enableMenu=False)
             self.ci.layout.setColumnStretchFactor(column, 1)
             self.views += views
@@ -67,7 +67,7 @@ def _lay_out(plot: pg.PlotItem, chart: Chart) -> None:
     plot.setMouseEnabled(False, False)
     plot.hideButtons()
     if chart.title:
-        plot.setTitle(html.escape(chart.title), color=ink(), size="10pt")
+        plot.setTitle(html.escape(chart.title), color=ink(), size="11pt", bold=True)
         plot.titleLabel.setMinimumWidth(0)  # or a long title would push the plot off the canvas
     for side, described in (("bottom", chart.x), ("left", chart.y)):
         axis = plot.getAxis(side)
