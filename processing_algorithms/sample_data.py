@@ -25,8 +25,8 @@ class SampleData(Algorithm):
         "water, weather stations, a population table and about 6,400 cases that count, from 2012 "
         "to 2021.\n\n"
         "Risk is higher on low ground and near rivers. It rises in the North and falls in most of "
-        "the Northeast, and ten districts of the Central region form a cluster with four times "
-        "the risk that they would otherwise have.\n\n"
+        "the Northeast, and ten districts of the Central region form a cluster with three times "
+        "that region's risk.\n\n"
         "Open the project file in the folder, then run the whole study. Every place and patient is "
         "invented, and the data say nothing about real risk."
     )

@@ -34,7 +34,7 @@ _REGIONS = {
     "South": _Region(131, (0.75, 0.25), 0.3, 0),
 }
 _SLOPE_PER_METRE_EAST = 0.05 / 50_000  # within a region
-_CLUSTER_PLACE, _CLUSTER_DISTRICTS, _CLUSTER_RISK = (0.31, 0.2), 10, 4
+_CLUSTER_PLACE, _CLUSTER_DISTRICTS, _CLUSTER_RISK = (0.31, 0.2), 10, 3
 _AGES = np.arange(18) * 5
 _SITES = {"C22.1": 0.6, "C24.0": 0.25, "C24.8": 0.02, "C24.9": 0.13}
 
@@ -62,12 +62,13 @@ def make_study(seed: int, feedback: Feedback) -> SyntheticStudy:
     slope, in_cluster = _slopes(regions, centres), _cluster(centres)
     log_risk = (
         np.log([region.risk for region in regions])
-        + np.log(_CLUSTER_RISK) * in_cluster
         - 0.25 * np.log(elevation[cells] / 200)
         - 0.3 * np.log1p(river_km[cells] / 3)
         + 0.22 * Waves(rng, 18_000).at(centres)
         + rng.normal(0, 0.1, len(centres))
     )
+    around = districts["region"].isin(districts["region"][in_cluster]).to_numpy()
+    log_risk[in_cluster] = np.log(_CLUSTER_RISK * np.exp(log_risk[around]).mean())
     people = _people(len(districts), rng)
     layers = {
         "districts": districts,
@@ -95,7 +96,9 @@ def _slopes(regions: list[_Region], centres: np.ndarray) -> np.ndarray:
 
 
 def _cluster(centres: np.ndarray) -> np.ndarray:
-    distance = np.hypot(*(centres - _metres(_CLUSTER_PLACE)).T)
+    """The district nearest to the cluster's place, and those nearest to that district."""
+    middle = centres[np.hypot(*(centres - _metres(_CLUSTER_PLACE)).T).argmin()]
+    distance = np.hypot(*(centres - middle).T)
     return distance < np.sort(distance)[_CLUSTER_DISTRICTS]
 
 
