@@ -1,0 +1,52 @@
+"""The map of a cluster scan, in which only significant clusters have a colour."""
+
+from __future__ import annotations
+
+import pandas as pd
+from qgis.core import Qgis, QgsMarkerSymbol, QgsVectorLayer
+
+from ..core.clusters.scan import SIGNIFICANCE, significant
+from ..core.i18n import tr
+from .styles import Rule, Style, by_rules
+
+# One for each of the likeliest clusters, so that two that touch can be told apart.
+_RANKED = ("#a50f15", "#f16913", "#6a51a3", "#dd3497", "#fec44f")
+_OTHERS, _NONE = "#fcbba1", "#f5f5f5"
+
+
+def scan_style(clusters: pd.DataFrame, name_field: str) -> Style:
+    """The legend gives no relative risk, from which a small cluster's cases could be worked out."""
+    shown, is_cluster = significant(clusters), f'"scan_p" <= {SIGNIFICANCE}'
+    rules = [
+        Rule(_label(rank, first, last), f'{is_cluster} AND "scan_rank" = {rank}', colour)
+        for rank, first, last, colour in zip(shown["rank"], shown["first"], shown["last"], _RANKED)
+    ]
+    if len(shown) > len(_RANKED):
+        further = f'{is_cluster} AND "scan_rank" > {len(_RANKED)}'
+        rules.append(Rule(tr("Further clusters"), further, _OTHERS))
+    rules.append(Rule(tr("In no significant cluster"), f'"scan_p" > {SIGNIFICANCE}', _NONE))
+    fill = by_rules(rules, "scan_p", name_field, heading=tr("Clusters of high risk (p ≤ 0.05)"))
+
+    def apply(layer: QgsVectorLayer) -> None:
+        fill(layer)
+        if layer.geometryType() == Qgis.GeometryType.Point:
+            _fills_to_markers(layer)
+
+    return apply
+
+
+def _label(rank: int, first: int, last: int) -> str:
+    if pd.isna(first):
+        return tr("Cluster {rank}", rank=rank)
+    if first == last:
+        return tr("Cluster {rank}, period {first}", rank=rank, first=first)
+    return tr("Cluster {rank}, periods {first} to {last}", rank=rank, first=first, last=last)
+
+
+def _fills_to_markers(layer: QgsVectorLayer) -> None:
+    if layer.renderer().type() != "RuleRenderer":
+        return  # the user has restyled it
+    for rule in layer.renderer().rootRule().descendants():
+        if rule.symbol() and rule.symbol().type() == Qgis.SymbolType.Fill:
+            colour = rule.symbol().color().name()
+            rule.setSymbol(QgsMarkerSymbol.createSimple({"color": colour, "size": "2.4"}))
