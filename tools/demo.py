@@ -3,20 +3,7 @@
 import sys
 from pathlib import Path
 
-from qgis.core import (
-    Qgis,
-    QgsLayoutExporter,
-    QgsLayoutItemLabel,
-    QgsLayoutItemLegend,
-    QgsLayoutItemMap,
-    QgsLayoutItemScaleBar,
-    QgsLegendRenderer,
-    QgsPrintLayout,
-    QgsProject,
-    QgsTextFormat,
-    QgsVectorLayer,
-)
-from qgis.PyQt.QtCore import QRectF
+from qgis.core import QgsProject, QgsVectorLayer
 
 from tests.support.frames import Log, run
 
@@ -63,53 +50,15 @@ def save_project(inputs, outputs, folder, title):
         node = results.addLayer(project.addMapLayer(layer, addToLegend=False))
         node.setItemVisibilityChecked(key == "predictions")
         node.setExpanded(key == "predictions")
-    layout = print_layout(
-        project, [layers[k] for k in ("observed", "predictions", "residuals")], title
+    run(
+        "layout",
+        LAYERS=[layers[key] for key in ("observed", "predictions", "residuals")],
+        REGION="region",
+        TITLE=title,
+        SOURCE="Synthetic data, which say nothing about real risk.",
+        OUTPUT=str(folder / "maps.png"),
     )
-    picture = QgsLayoutExporter(layout).renderPageToImage(0, dpi=130)
-    assert picture.save(str(folder / "maps.png"))
     assert project.write(str(folder / "demo.qgz"))
-
-
-def print_layout(project, layers, title):
-    layout = QgsPrintLayout(project)
-    layout.initializeDefaults()
-    layout.setName("Observed, predicted and residual")
-    _label(layout, title, 16, QRectF(8, 8, 280, 10))
-    for column, layer in enumerate(layers):
-        left = 8 + column * 95
-        _label(layout, f"{layer.name()} (per 100,000)", 11, QRectF(left, 22, 92, 7))
-        view = _place(layout, QgsLayoutItemMap(layout), QRectF(left, 29, 92, 92))
-        view.setLayers([layer])
-        view.setKeepLayerSet(True)
-        view.setFrameEnabled(True)
-        view.setCrs(layer.crs())
-        view.zoomToExtent(layer.extent().buffered(layer.extent().width() / 40))
-        legend = _place(layout, QgsLayoutItemLegend(layout), QRectF(left, 123, 90, 60))
-        legend.setAutoUpdateModel(False)
-        legend.model().rootGroup().clear()
-        node = legend.model().rootGroup().addLayer(layer)
-        QgsLegendRenderer.setNodeLegendStyle(node, Qgis.LegendComponent.Hidden)
-        legend.setLinkedMap(view)
-    bar = _place(layout, QgsLayoutItemScaleBar(layout), QRectF(225, 6, 60, 10))
-    bar.setLinkedMap(view)
-    bar.applyDefaultSize(Qgis.DistanceUnit.Kilometers)
-    bar.setUnitsPerSegment(50)
-    project.layoutManager().addLayout(layout)
-    return layout
-
-
-def _place(layout, item, where):
-    layout.addLayoutItem(item)
-    item.attemptSetSceneRect(where)
-    return item
-
-
-def _label(layout, text, size, where):
-    label, style = _place(layout, QgsLayoutItemLabel(layout), where), QgsTextFormat()
-    style.setSize(size)
-    label.setTextFormat(style)
-    label.setText(text)
 
 
 if __name__ == "__main__":

@@ -7,16 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 from markupsafe import Markup
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
+from ..core.geometry.panels import far_apart
 from ..core.geometry.shapes import simple_parts
 from ..core.i18n import tr
 from ..figures.charts import round_step
 from ..figures.class_breaks import ValueClass, colours_of
 from .svg import element, picture
 
-_MOST_PANELS = 8
 _SIDE = 1000  # drawing units; whole numbers of them are finer than a printed line
 _KM_PER_DEGREE = 111.2
 
@@ -31,36 +29,10 @@ class Panel(NamedTuple):
 
 
 def make_panels(polygons: np.ndarray, region: np.ndarray, names: list[str]) -> list[Panel]:
-    drawn = np.flatnonzero(~shapely.is_missing(polygons))
-    group = _groups(polygons[drawn], region[drawn])
-    panels = []
-    for number in np.unique(group):
-        rows = drawn[group == number]
-        within = np.unique(region[rows])
-        title = ", ".join(names[r] for r in within) if names and len(within) <= 2 else ""
-        panels.append(_panel(title, rows, polygons[rows]))
-    return panels
-
-
-def _groups(polygons: np.ndarray, region: np.ndarray) -> np.ndarray:
-    """Regions or, failing that, separate masses of land, if splitting by them saves much space."""
-    bounds = shapely.bounds(polygons)
-
-    def size(rows: np.ndarray) -> np.ndarray:
-        return bounds[rows, 2:].max(axis=0) - bounds[rows, :2].min(axis=0)
-
-    whole = size(np.ones(len(bounds), bool))
-    boxes = shapely.box(*(bounds + np.array([-1, -1, 1, 1]) * whole.max() / 100).T)
-    first, second = shapely.STRtree(boxes).query(boxes)
-    near = sparse.coo_array((np.ones(len(first), bool), (first, second)), shape=(len(boxes),) * 2)
-    for group in (region, connected_components(near)[1]):
-        numbers = np.unique(group)
-        if (
-            len(numbers) <= _MOST_PANELS
-            and sum(size(group == n).prod() for n in numbers) < 0.5 * whole.prod()
-        ):
-            return group
-    return np.zeros(len(bounds), int)
+    return [
+        _panel(title, rows, polygons[rows])
+        for title, rows in far_apart(shapely.bounds(polygons), region, names)
+    ]
 
 
 def _panel(title: str, rows: np.ndarray, polygons: np.ndarray) -> Panel:

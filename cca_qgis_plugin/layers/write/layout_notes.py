@@ -1,0 +1,113 @@
+"""What a page says of each layer. No note has a number: only the legend may give one."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from qgis.core import QgsRenderContext, QgsVectorLayer
+
+from ...core.i18n import Phrase, phrase, tr
+from ..styles import MAPPED
+
+
+class Method(NamedTuple):
+    fields: str  # a pattern for the names of those that it gives
+    caption: Phrase
+    note: Phrase
+
+
+_METHODS = (
+    Method(
+        "asr(_m|_f|_3564)?",
+        phrase("Age-standardised incidence"),
+        phrase(
+            "Direct standardisation, without smoothing. The rates of small districts vary much by "
+            "chance."
+        ),
+    ),
+    Method(
+        "asr_sm|asr_class",
+        phrase("Smoothed incidence"),
+        phrase(
+            "Rates are standardised for age, and smoothed by a spatial count model, so that "
+            "districts with few cases draw on their neighbours."
+        ),
+    ),
+    Method(
+        "rr|rr_last",
+        phrase("Relative risk"),
+        phrase(
+            "Relative risk compares cases with those expected from the age and sex of the people, "
+            "and is smoothed by a spatial count model."
+        ),
+    ),
+    Method(
+        "observed",
+        phrase("Observed"),
+        phrase("Observed values are those that the model was fitted to."),
+    ),
+    Method(
+        "pred(_[a-z]+)?",
+        phrase("Predicted"),
+        phrase("Predictions are a model's estimates, and not counts of cases."),
+    ),
+    Method(
+        "res(_[a-z]+)?",
+        phrase("Observed minus predicted"),
+        phrase("Differences from the predictions include chance, above all in small districts."),
+    ),
+    Method(
+        "apc|p_rising",
+        phrase("Change in risk"),
+        phrase("The change a year is smoothed by a count model in space and time."),
+    ),
+    Method(
+        "scan_(p|rank|rr)",
+        phrase("Clusters of high risk"),
+        phrase(
+            "Clusters are from Kulldorff's circular Poisson scan. Their edges are uncertain, and "
+            "not every district in one has a raised risk."
+        ),
+    ),
+    Method(
+        "q_value|cluster",
+        phrase("Hot and cold spots"),
+        phrase("Hot and cold spots are from local Moran's I, with false discoveries controlled."),
+    ),
+    Method(
+        "priority|chosen",
+        phrase("Priorities for screening"),
+        phrase(
+            "Districts are ranked by the cases expected for each person of screening age. These "
+            "are cases that will arise, not those that a test will find."
+        ),
+    ),
+)
+
+
+def shown_field(layer: QgsVectorLayer) -> str:
+    """The field that gives the colours, also after a restyling; empty if it is not clear."""
+    used = layer.renderer().usedAttributes(QgsRenderContext())
+    if layer.customProperty(MAPPED, "") in used:
+        return layer.customProperty(MAPPED)
+    by_expression = getattr(layer.renderer(), "classAttribute", str)() not in ("", *used)
+    return next(iter(used)) if len(used) == 1 and not by_expression else ""
+
+
+def _method(layer: QgsVectorLayer) -> Method | None:
+    field = shown_field(layer).lower()
+    return next((method for method in _METHODS if re.fullmatch(method.fields, field)), None)
+
+
+def captions(layers: list[QgsVectorLayer]) -> list[str]:
+    """What each layer shows or, where that does not tell them apart, their names."""
+    methods = map(_method, layers)
+    texts = [str(m.caption) if m else layer.name() for m, layer in zip(methods, layers)]
+    return texts if len(set(texts)) == len(texts) else [layer.name() for layer in layers]
+
+
+def notes(layers: list[QgsVectorLayer]) -> list[str]:
+    """One for each method that the layers show."""
+    methods = dict.fromkeys(filter(None, map(_method, layers)))
+    return [tr("{map}: {method}", map=each.caption, method=each.note) for each in methods]
