@@ -8,13 +8,14 @@ dependencies:
   - r-base
   - r-data.table
   - r-epitools
-  - r-glmmtmb
+  - r-glmmtmb=1.1.14
   - r-mgcv
   - r-nnet
   - r-randomforest
   - r-ranger
   - r-sf
   - r-terra
+  - r-tmb=1.9.19 # the version that r-glmmtmb was built with
   - r-xgboost=*=cpu*
   - pip
   - pip:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..cca_qgis_plugin.core import fields
@@ -11,6 +12,16 @@ from .base import Algorithm
 
 if TYPE_CHECKING:
     from .run import Run
+
+
+def exceed_parameter() -> p.Definition:
+    return p.number("EXCEED", tr("Give the probability of a relative risk over"), 1.0, 0, 1000)
+
+
+def naming_exceed(declared: fields.Fields, exceed: float) -> fields.Fields:
+    """The fields, with the threshold in use in the alias of `p_exceed`."""
+    label = tr("Probability that the relative risk is over {risk:g}", risk=exceed)
+    return tuple(replace(f, label=label) if f.name == "p_exceed" else f for f in declared)
 
 
 class SmoothRates(Algorithm):
@@ -25,6 +36,7 @@ class SmoothRates(Algorithm):
         "Map this, not the raw rate, where districts have few cases."
     )
     FIELDS = {"OUTPUT": fields.SMOOTHED}
+    CHOICES = {"exceed": "EXCEED"}
 
     def definitions(self) -> list[p.Definition]:
         return [
@@ -34,6 +46,7 @@ class SmoothRates(Algorithm):
             p.field("RATE_FIELD", tr("Rate field"), default="asr"),
             p.field("PREDICTORS", tr("Predictors"), many=True),
             p.region(),
+            exceed_parameter(),
             p.polygons_out(tr("Smoothed rates")),
         ]
 
@@ -49,7 +62,8 @@ class SmoothRates(Algorithm):
         training, _ = read_training_rows(
             districts, rate, run.names("PREDICTORS"), run.text("REGION"), *counts
         )
-        table = smooth_rates(training, run.feedback)
+        exceed = run.number("EXCEED")
+        table = smooth_rates(training, run.feedback, exceed)
         shown = "asr_sm" if "asr_sm" in table else "rr"
         style = styles.sequential(shown, table[shown].to_numpy(), districts.name_field())
-        run.write("OUTPUT", districts, table, fields.SMOOTHED, style)
+        run.write("OUTPUT", districts, table, naming_exceed(fields.SMOOTHED, exceed), style)

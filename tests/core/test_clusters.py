@@ -9,7 +9,6 @@ import pytest
 from benchmarks import simulations
 from cca_incidence.cca_qgis_plugin.core.evaluation.metrics import noise_ceiling
 from cca_incidence.cca_qgis_plugin.core.feedback import Feedback
-from cca_incidence.cca_qgis_plugin.core.risk.poisson_mixed import FIXED, fit_poisson
 from tests.support.frames import run, squares, to_frame, to_layer
 from tests.support.helpers import close, output, refused
 

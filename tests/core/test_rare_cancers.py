@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cca_incidence.cca_qgis_plugin.core.risk import poisson_mixed
+from cca_incidence.cca_qgis_plugin.core.risk import solver
 from tests.support.frames import Log, run, squares, to_frame, to_layer
 from tests.support.helpers import close, output, refused
 
@@ -61,7 +61,7 @@ def test_the_learner_stays_near_the_truth(total):
 
 
 def test_a_fit_that_has_not_converged_is_refused(monkeypatch):
-    monkeypatch.setattr(poisson_mixed, "_MOST_ROUNDS", 1)
+    monkeypatch.setattr(solver, "_MOST_ROUNDS", 1)
     with refused("did not converge", "pool more years"):
         smoothed(study(200, 0))
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..feedback import Feedback
-from ..risk.count_model import RiskSurface, fit_rows, has_counts, rate_per_risk
+from ..risk.estimates import rate_per_risk
+from ..risk.solver import check_any_case, has_counts
+from ..risk.surface import RiskSurface, fit_surface
 from ..rows import Fitted, Rows, TrainingRows
 from ..scaling import Scaler
 from .catalogue import Options
@@ -28,9 +30,8 @@ class RiskModel:
 def fit(sets: Sequence[TrainingRows], options: Options, feedback: Feedback) -> Iterator[Fitted]:
     for whole in feedback.each(sets):
         training = whole.take(has_counts(whole.cases, whole.expected))
-        inputs, surface, _ = fit_rows(training, options.log_skewed, feedback)
-        # exp() of a mean log is a median; matching the training cases makes it a mean.
-        median = RiskModel(inputs, surface, 1.0).predict(training)
-        to_mean = training.cases.sum() / (training.expected @ median)
-        scale = to_mean * rate_per_risk(training.y, training.cases, training.expected)
-        yield Fitted(RiskModel(inputs, surface, float(scale)))
+        check_any_case(training.cases)
+        inputs = Scaler.fit(training.x, options.log_skewed)
+        surface = fit_surface(replace(training, x=inputs.apply(training.x)), feedback)
+        scale = rate_per_risk(training.y, training.cases, training.expected)
+        yield Fitted(RiskModel(inputs, surface, scale))

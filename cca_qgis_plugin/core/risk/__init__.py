@@ -1,1 +1,1 @@
-"""The spatial count model: its terms, its solver, and smoothing."""
+"""The count model in space and time: its terms, its solver, and what is mapped from it."""

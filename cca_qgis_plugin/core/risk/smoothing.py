@@ -2,83 +2,41 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
 
 from ..arrays import scatter
-from ..errors import InputError
 from ..feedback import Feedback
-from ..i18n import tr
 from ..rows import TrainingRows
-from .count_model import fit_rows, has_counts, rate_per_risk
-from .empirical_bayes import empirical_bayes
-
-_FEWEST = 3
-
-
-def smooth_rates(districts: TrainingRows, feedback: Feedback) -> pd.DataFrame:
-    """`districts.y` is the raw rate, or all NaN where the layer has none."""
-    counted = has_counts(districts.cases, districts.expected)
-    if counted.sum() < _FEWEST:
-        raise InputError(
-            tr(
-                "Only {count} districts have cases and expected cases above 0. Smoothing needs at "
-                "least {fewest}.",
-                count=counted.sum(),
-                fewest=_FEWEST,
-            )
-        )
-    if not counted.all():
-        feedback.warn(
-            tr(
-                "Relative risks are NULL in {count} districts without cases or expected cases.",
-                count=(~counted).sum(),
-            )
-        )
-    training = _fill_predictors(districts.take(counted), feedback)
-    ratio = training.cases.sum() / training.expected.sum()
-    if ratio and not 0.8 < ratio < 1.25:
-        feedback.warn(
-            tr(
-                "There are {ratio:.2g} times as many cases as expected, and every relative risk "
-                "carries that factor. Check that both fields are for the same people: for one "
-                "sex, run the rates on that sex's cases alone.",
-                ratio=ratio,
-            )
-        )
-    _, _, fit = fit_rows(training, True, feedback)
-    sd = np.sqrt(fit.variance)
-    risks = {
-        "": np.exp(fit.log_risk + fit.variance / 2),
-        "_lo": np.exp(fit.log_risk + ndtri(0.025) * sd),
-        # Where next to nothing is known, the mean of a log-normal passes its upper limit.
-        "_hi": np.exp(fit.log_risk + np.maximum(ndtri(0.975) * sd, fit.variance / 2)),
-    }
-    fields = {f"rr{part}": scatter(risk, counted) for part, risk in risks.items()}
-    fields["p_exceed"] = scatter(ndtr(fit.log_risk / sd), counted)
-    fields["rr_eb"] = scatter(
-        empirical_bayes(districts.cases[counted], districts.expected[counted]), counted
-    )
-    rated = training.take(np.isfinite(training.y))
-    if rated.cases.any():
-        scale = rate_per_risk(rated.y, rated.cases, rated.expected)
-        fields |= {f"asr_sm{part}": scale * fields[f"rr{part}"] for part in risks}
-    return pd.DataFrame(fields)
+from .estimates import check_coverage, check_exceed, check_totals, rate_fields, risk_fields
+from .solver import fit_counts, has_counts
+from .space import map_terms, own_level, standardised, unexplained
 
 
-def _fill_predictors(training: TrainingRows, feedback: Feedback) -> TrainingRows:
-    """A district that lacks a predictor still has cases, so it takes the median of the others."""
-    known = np.isfinite(training.x)
-    if known.all():
-        return training
-    feedback.warn(
-        tr(
-            "{count} districts lack a predictor. They are smoothed as if they had its median.",
-            count=(~known.all(axis=1)).sum(),
-        )
-    )
-    medians = [np.median(x[has]) if has.any() else 0 for x, has in zip(training.x.T, known.T)]
-    return replace(training, x=np.where(known, training.x, medians))
+def smooth_rates(districts: TrainingRows, feedback: Feedback, exceed: float = 1.0) -> pd.DataFrame:
+    """The columns of `fields.SMOOTHED`, in the manner of Besag, York and Mollié (1991).
+
+    `districts.y` is the raw rate; where it is all NaN there is no `asr_sm`. A district without
+    counts is NaN throughout. `p_exceed` is the probability of a relative risk over `exceed`.
+    """
+    check_exceed(exceed)
+    covered = has_counts(districts.cases, districts.expected)
+    check_coverage(covered, feedback)
+    rows = districts.take(covered)
+    cases, expected = rows.cases, rows.expected
+    check_totals(cases, expected, feedback)
+
+    terms = [*map_terms(standardised(rows, feedback)).all(), unexplained(rows)]
+    fit = fit_counts(cases[:, None], expected[:, None], terms, [own_level()], rows.places, feedback)
+
+    fields = risk_fields(fit.log_risk[:, 0], fit.variance[:, 0], exceed)
+    fields["rr_eb"] = empirical_bayes(cases, expected)
+    fields |= rate_fields(fields, rows.y, cases, expected)
+    return pd.DataFrame({name: scatter(values, covered) for name, values in fields.items()})
+
+
+def empirical_bayes(cases: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Relative risks shrunk towards their mean, by the moments of Marshall (1991)."""
+    ratio, mean = cases / expected, cases.sum() / expected.sum()
+    between = max(expected @ (ratio - mean) ** 2 / expected.sum() - mean / expected.mean(), 0)
+    return mean + (ratio - mean) * between / (between + mean / expected)
