@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qgis.core import QgsProcessingOutputNumber, QgsProcessingOutputString
@@ -82,7 +83,7 @@ class Asr(Algorithm):
             p.polygons_out(tr("Map of the regions"), "REGIONS", optional=True, made=False),
             p.table_out("SERIES", tr("Rates by district and period")),
             p.table_out("REGION_SERIES", tr("Rates by region and period")),
-            p.file_out("REPORT", tr("Report"), tr("HTML files"), "html"),
+            p.file_out("REPORT", tr("Incidence report"), tr("HTML files"), "html"),
             QgsProcessingOutputNumber("CASES_READ", tr("Cases read")),
             QgsProcessingOutputNumber("CASES_COUNTED", tr("Cases counted")),
             QgsProcessingOutputNumber("OVERALL_ASR", tr("ASR over all districts")),
@@ -148,9 +149,10 @@ def _write(run: Run, districts: Districts, rates: Incidence) -> None:
     run.made["INCIDENCE"] = rates
     run.write_table("EXCLUDED", rates.registry.ledger.excluded(), fields.EXCLUDED)
     run.write_table("SUMMARY", rates.summary, scoped(fields.SUMMARY))
-    if run.wants("SERIES"):
+    by_period = rates.has_years or not run.is_step  # a study goes on without them
+    if by_period and run.wants("SERIES"):
         run.write_table("SERIES", rates.series, fields.SERIES)
-    if run.wants("REGION_SERIES"):
+    if by_period and run.wants("REGION_SERIES"):
         run.write_table("REGION_SERIES", rates.region_series, fields.REGION_SERIES)
     if run.wants("REGIONS"):
         numbers, names = rates.region_numbers
@@ -162,3 +164,11 @@ def _write(run: Run, districts: Districts, rates: Incidence) -> None:
     asr = rates.districts["asr"].to_numpy()
     style = styles.sequential("asr", asr, districts.name_field(), styles.UNSTABLE)
     run.write("OUTPUT", districts, rates.districts, scoped(fields.RATES), style)
+    run.write_file("REPORT", lambda path: _report(run, rates, path))
+
+
+def _report(run: Run, rates: Incidence, path: Path) -> None:
+    from ..cca_qgis_plugin.report.incidence import IncidencePart
+    from ..cca_qgis_plugin.report.page import write_report
+
+    write_report(path, {"rates": run.map_of("OUTPUT")}, IncidencePart(rates))

@@ -153,8 +153,15 @@ class Algorithm(Tool):
     def execute(self, run: Run) -> None:
         raise NotImplementedError
 
-    def layer_group(self) -> str:
-        return ""
+    def destinations(
+        self, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> dict[str, Any]:
+        """The parameters, with any outputs that the algorithm fills in itself."""
+        return parameters
+
+    def layer_group(self) -> tuple[str, str]:
+        """The group that loaded outputs go into, unticked, and the one output that stays out."""
+        return "", ""
 
     def prepareAlgorithm(
         self,
@@ -179,9 +186,8 @@ class Algorithm(Tool):
 
         inputs = Inputs(self, parameters, context)
         self._inputs = inputs.taken
-        self._outputs = Outputs(
-            self, plan_destinations(self, parameters, context, inputs.locations)
-        )
+        wanted = self.destinations(parameters, context)
+        self._outputs = Outputs(self, plan_destinations(self, wanted, context, inputs.locations))
 
     def processAlgorithm(
         self,
@@ -207,6 +213,6 @@ class Algorithm(Tool):
     def postProcessAlgorithm(
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
-        self._outputs.show(context, self.layer_group())
+        self._outputs.show(context, *self.layer_group())
         del self._outputs
         return {}

@@ -13,6 +13,9 @@ from .asr import Asr
 from .elevation import Elevation
 from .environment import Environment
 from .hot_spots import HotSpots
+from .layout import Layout
+from .scan import Scan
+from .trends import Trends
 from .predict import Predict
 from .priorities import Priorities
 from .read_table import ReadTable
@@ -30,11 +33,14 @@ STEPS = (
     StationClimate,
     Asr,
     SmoothRates,
+    Trends,
     HotSpots,
+    Scan,
     Train,
     Predict,
     Priorities,
     Suppress,
+    Layout,
 )
 ALGORITHMS = (*STEPS, Study, SampleData, ReadTable, Environment)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,8 @@ from ..cca_qgis_plugin.core.i18n import tr
 from ..cca_qgis_plugin.core.rates.series import Series, SeriesFields, read_series
 from ..cca_qgis_plugin.core.tables.codes import AreaCodes
 from ..cca_qgis_plugin.core.tables.table import Table
+from ..cca_qgis_plugin.figures.maps import Map
+from ..cca_qgis_plugin.layers.painted import painted
 from ..cca_qgis_plugin.layers.features import Features
 from ..cca_qgis_plugin.layers.read.districts import Districts
 from ..cca_qgis_plugin.layers.schema import surviving
@@ -38,28 +40,35 @@ class Run(Values):
         self.results: dict[str, Any] = {}
         self.made: dict[str, Any] = {}  # by output, for a later step to read
         self._names: Mapping[str, str] | None = None
+        self._needed: Collection[str] = ()
+        self._layers: dict[str, tuple[Features, Style | None]] = {}
 
     def for_step(
         self,
         step: QgsProcessingAlgorithm,
         given: Mapping[str, Any],
         names: Mapping[str, str],
+        needed: Collection[str],
         feedback: Feedback,
     ) -> Run:
         """A run of `step` with our parameters but for those `given`, which may be what another
-        step made. Its outputs in `names` become ours, and the rest are not written."""
+        step made. Its outputs in `names` become ours, and those `needed` are for later steps."""
         shared = {k: v for k, v in self._parameters.items() if step.parameterDefinition(k)}
         inputs = {**self.inputs, **given}
         run = Run(step, shared | dict(given), self._context, feedback, inputs, self.outputs)
-        run._names = names
+        run._names, run._needed = names, needed
         return run
+
+    @property
+    def is_step(self) -> bool:
+        return self._names is not None
 
     def districts(self) -> Districts:
         source = self.inputs["INPUT"]
         return source if isinstance(source, Districts) else Districts(source, self.feedback)
 
     def wants(self, name: str) -> bool:
-        return self.outputs.wants(self._output(name))
+        return name in self._needed or self.outputs.wants(self._output(name))
 
     def codes(self, districts: Districts, name: str = "") -> AreaCodes:
         name = name or self.text("AREA_FIELD")
@@ -95,11 +104,21 @@ class Run(Values):
 
     def write_table(self, name: str, frame: pd.DataFrame, fields: Fields) -> None:
         self.made[name] = frame
-        if self.wants(name):
+        if self.outputs.wants(self._output(name)):
             self.write_features(name, Features.of_table(frame, fields))
 
     def write_features(self, name: str, features: Features, style: Style | None = None) -> None:
+        self._layers[name] = features, style
         self.outputs.add_layer(self._output(name), features, style)
+
+    def has_written(self, name: str) -> bool:
+        return name in self.made or name in self._layers
+
+    def map_of(self, name: str) -> Map:
+        """A styled output, for a report to draw."""
+        features, style = self._layers[name]
+        assert style
+        return painted(features, style)
 
     def write_file(self, name: str, write: Callable[[Path], object]) -> None:
         self.outputs.add_file(self._output(name), write)

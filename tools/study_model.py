@@ -6,19 +6,39 @@ from qgis.core import (
     QgsApplication,
     QgsProcessingModelAlgorithm,
     QgsProcessingModelChildAlgorithm,
-    QgsProcessingModelGroupBox,
     QgsProcessingModelOutput,
     QgsProcessingModelParameter,
     QgsXmlUtils,
 )
 from qgis.core import QgsProcessingModelChildParameterSource as Source
 from qgis.PyQt.QtCore import QPointF, QSizeF
-from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtXml import QDomDocument
 
-from cca_incidence.processing_algorithms.study import STEPS
+from cca_incidence.processing_algorithms.study_steps import MAIN, STEPS
 
-WIDTH, ROW, STEP_WIDTH = 250, 64, 220
+COLUMN, ROW, WIDTH = 260, 62, 210
+# By column and row: inputs above the step that takes them, and the chain from left to right.
+PLACES = {
+    "INPUT": (0, 0),
+    "RASTER": (0, 1),
+    "WATER": (1, 1),
+    "STATIONS": (2, 1),
+    "CASES": (3, 0),
+    "POPULATION": (3, 1),
+    "SITES": (4, 0),
+    "START_YEAR": (4, 1),
+    "END_YEAR": (4, 2),
+    "elevation": (0, 3),
+    "waterdistance": (1, 3),
+    "stationclimate": (2, 3),
+    "asr": (3, 3),
+    "smoothrates": (1, 6),
+    "priorities": (1, 8.5),
+    "trends": (2, 6),
+    "scan": (3, 6),
+    "train": (4, 6),
+}
+KEPT = ("OUTPUT", "PREDICTIONS", "MODEL_FILE", "REPORT")
 
 
 def text():
@@ -28,67 +48,50 @@ def text():
     return ElementTree.canonicalize(document.toString()).replace("></Option>", "/>") + "\n"
 
 
+def _place(box, name, shift=(0, 0), width=WIDTH):
+    column, row = PLACES[name]
+    box.setPosition(QPointF(140 + COLUMN * column + shift[0], 50 + ROW * row + shift[1]))
+    box.setSize(QSizeF(width, 34))
+
+
 def build():
+    """Only the main parameters are the model's. The rest are set in the steps."""
     registry = QgsApplication.processingRegistry()
     study = registry.algorithmById("cca:study")
     model = QgsProcessingModelAlgorithm("study", "Workflow", "workflow")
-    left = 40
+    for name in MAIN:
+        box = QgsProcessingModelParameter(name)
+        _place(box, name)
+        model.addModelParameter(study.parameterDefinition(name).clone(), box)
     for step in STEPS:
-        algorithm = registry.algorithmById(f"cca:{step.algorithm.ID}")
-        columns = _add_inputs(model, step, study, left)
-        _add_step(model, step, algorithm, left + WIDTH * columns / 2)
-        _add_box(model, step, algorithm, left, columns)
-        left += columns * WIDTH + 40
-    model.setParameterOrder([each.name() for each in study.parameterDefinitions()])
+        model.addChildAlgorithm(_child(step, registry.algorithmById(f"cca:{step.algorithm.ID}")))
+    model.setParameterOrder(MAIN)
     model.setOutputGroup("Study results")
     model.updateDestinationParameters()
     return model
 
 
-def _add_inputs(model, step, study, left):
-    names = [name for name in step.asks.split() if not model.parameterDefinition(name)]
-    starts = [i for i, name in enumerate(names) if i == 0 or name in ("CASES", "POPULATION")]
-    for at, name in enumerate(names):
-        column = sum(start <= at for start in starts) - 1
-        box = QgsProcessingModelParameter(name)
-        box.setSize(QSizeF(STEP_WIDTH, 32))
-        box.setPosition(QPointF(left + WIDTH * (column + 0.5), 100 + ROW * (at - starts[column])))
-        model.addModelParameter(study.parameterDefinition(name).clone(), box)
-    return max(len(starts), 1)
-
-
-def _add_step(model, step, algorithm, x, y=800):
+def _child(step, algorithm):
     child = QgsProcessingModelChildAlgorithm(algorithm.id())
     child.setChildId(algorithm.name())
-    child.setDescription(algorithm.displayName())
-    child.setPosition(QPointF(x, y))
-    child.setSize(QSizeF(STEP_WIDTH, 40))
-    sources = {name: Source.fromModelParameter(name) for name in step.asks.split()}
+    child.setDescription(f"{STEPS.index(step) + 1}. {algorithm.displayName()}")
+    _place(child, algorithm.name())
+    sources = {n: Source.fromModelParameter(n) for n in step.asks.split() if n in MAIN}
     sources |= {name: Source.fromStaticValue(value) for name, value in step.fixed.items()}
     sources |= {name: Source.fromChildOutput(*origin) for name, origin in step.fed.items()}
     for name, source in sources.items():
         child.addParameterSources(name, [source])
+    names = step.outputs | ({"REPORT": "report"} if algorithm.name() == "train" else {})
     outputs = {}
-    for row, (own, name) in enumerate(step.outputs.items()):
+    for row, own in enumerate(own for own in KEPT if own in names):
         # QGIS titles the layer by the output's name, and makes the parameter id of its description.
         title = algorithm.parameterDefinition(own).description()
-        output = outputs[title] = QgsProcessingModelOutput(title, name)
+        output = outputs[title] = QgsProcessingModelOutput(title, names[own])
         output.setChildId(algorithm.name())
         output.setChildOutputName(own)
-        if own in ("OUTPUT", "PREDICTIONS"):  # so that a script need name only the outputs it wants
+        if own in KEPT[:2]:  # so that a script need name only the outputs it wants
             output.setDefaultValue("TEMPORARY_OUTPUT")
-        output.setSize(QSizeF(150, 30))
-        output.setPosition(QPointF(x + 35, y + 80 + 38 * row))
+        beside = algorithm.name() == "asr"
+        _place(output, algorithm.name(), (COLUMN if beside else 30, 62 - 20 * beside + 42 * row), 170)
     child.setModelOutputs(outputs)
-    model.addChildAlgorithm(child)
-
-
-def _add_box(model, step, algorithm, left, columns):
-    box = QgsProcessingModelGroupBox()
-    colours = {"covariates": "#d9ead3", "rates": "#fff2cc", "models": "#d0e0f3"}
-    box.loadVariant({"uuid": algorithm.name()})
-    box.setDescription(f"{STEPS.index(step) + 1}. {algorithm.displayName()}")
-    box.setColor(QColor(colours[algorithm.groupId()]))
-    box.setSize(QSizeF(columns * WIDTH + 20, 1120))
-    box.setPosition(QPointF(left + columns * WIDTH / 2, 590))
-    model.addGroupBox(box)
+    return child

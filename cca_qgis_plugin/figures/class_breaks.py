@@ -78,14 +78,7 @@ def diverging_classes(residuals: np.ndarray) -> list[ValueClass]:
     ]
 
 
-def _places(values: np.ndarray, classes: list[ValueClass]) -> np.ndarray:
-    place = np.searchsorted([each.high for each in classes[:-1]], values)
-    return np.where(np.isfinite(values), place, -1)
-
-
-def colours_of(values: np.ndarray, classes: list[ValueClass]) -> np.ndarray:
-    return np.array([*(each.colour for each in classes), NO_DATA])[_places(values, classes)]
-
-
 def labels_of(values: np.ndarray, classes: list[ValueClass]) -> np.ndarray:
-    return np.array([*(each.label for each in classes), None], object)[_places(values, classes)]
+    place = np.searchsorted([each.high for each in classes[:-1]], values)
+    labels = np.array([*(each.label for each in classes), None], object)
+    return labels[np.where(np.isfinite(values), place, -1)]

@@ -12,7 +12,7 @@ from ..core.geometry.panels import far_apart
 from ..core.geometry.shapes import simple_parts
 from ..core.i18n import tr
 from ..figures.charts import round_step
-from ..figures.class_breaks import ValueClass, colours_of
+from ..figures.maps import Map
 from .svg import element, picture
 
 _SIDE = 1000  # drawing units; whole numbers of them are finer than a printed line
@@ -64,16 +64,16 @@ def _panel(title: str, rows: np.ndarray, polygons: np.ndarray) -> Panel:
     )
 
 
-def draw(
-    panel: Panel, values: np.ndarray, classes: list[ValueClass], label: str, alone: bool
-) -> Markup:
+def _districts(rows: np.ndarray, **attributes: object) -> Markup:
+    uses = (Markup('<use href="#d{}"/>') * len(rows)).format(*rows.tolist())
+    return element("g", uses, **attributes)
+
+
+def draw(panel: Panel, shown: Map, alone: bool) -> Markup:
     """A panel in a square frame or, if it is the only one, in a frame of its own shape."""
-    colours = colours_of(values[panel.rows], classes)
-    layers = [
-        element("g", (Markup('<use href="#d{}"/>') * len(rows)).format(*rows), fill=colour)
-        for colour in np.unique(colours)
-        if len(rows := panel.rows[colours == colour].tolist())
-    ]
+    colours, label = shown.colours[panel.rows], shown.heading
+    layers = [_districts(panel.rows[colours == each], fill=each) for each in np.unique(colours)]
+    layers.append(_districts(panel.rows[shown.hatched[panel.rows]], fill="url(#hatch)"))
     width, height = (max(panel.width, 500), panel.height) if alone else (_SIDE, _SIDE)
     shift = f"translate({(width - panel.width) / 2:.0f} {(height - panel.height) / 2:.0f})"
     km = round_step(width / 4 / panel.units_per_km)

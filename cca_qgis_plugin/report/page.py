@@ -1,9 +1,11 @@
-"""One offline HTML file: the verdict and maps for a director, and the detail for a reviewer."""
+"""One offline HTML file: incidence and the verdict for a director, and detail for a reviewer."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import pandas as pd
@@ -13,17 +15,40 @@ from ..core.evaluation.training_set import TrainingSet
 from ..core.evaluation.verdict import findings
 from ..core.i18n import ASSETS, tr
 from ..core.learners.catalogue import MODELS, SCHEME_MEANINGS, SCHEMES
-from ..figures import models
-from ..figures.class_breaks import diverging_classes, number, sequential_classes
-from ..figures.colours import NO_DATA
+from ..figures import by_district, models
+from ..figures.class_breaks import number
+from ..figures.maps import Map
 from . import maps
+from .incidence import IncidencePart
 from .methods import methods_paragraphs
 from .svg import draw_chart
 
 
+class ModelsPart(NamedTuple):
+    evaluation: Evaluation
+    given: TrainingSet
+
+
 def write_report(
-    evaluation: Evaluation, given: TrainingSet, predictions: pd.DataFrame, path: Path
+    path: Path,
+    drawn: Mapping[str, Map],
+    incidence: IncidencePart | None = None,
+    modelled: ModelsPart | None = None,
 ) -> None:
+    """Either part, or both. `drawn` has their maps, by the names of the study's outputs."""
+    content: dict[str, Any] = {"incidence": incidence, "e": None, "maps": drawn, "methods": []}
+    if modelled:
+        evaluation, given = modelled
+        content |= _of_models(replace(evaluation, notes="") if incidence else evaluation, given)
+        places = given.polygons, given.districts.region, given.regions
+    if incidence:
+        content["methods"] = incidence.methods(list(drawn)) + content["methods"]
+        places = incidence.rates.places.polygons, *incidence.rates.region_numbers
+    page = _templates().get_template("report.html")
+    path.write_text(page.render(panels=maps.make_panels(*places), **content), "utf-8")
+
+
+def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS / "templates"),
         autoescape=True,
@@ -31,55 +56,28 @@ def write_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.globals |= {"_": tr, "draw_chart": draw_chart, "draw_map": maps.draw}
     templates.filters |= {
         "number": number,
         "r2": lambda value: f"{value:.2f}".replace("nan", "–").replace("-0.00", "0.00"),
         "scheme_name": SCHEMES.get,
         "model_name": lambda key: MODELS[key].label,
     }
-    panels = maps.make_panels(given.polygons, given.districts.region, given.regions)
-    page = templates.get_template("report.html").render(
-        _=tr,
-        e=evaluation,
-        findings=findings(evaluation),
-        models=MODELS,
-        schemes=SCHEMES,
-        scheme_meanings=SCHEME_MEANINGS,
-        panels=panels,
-        maps=_maps(panels, predictions, MODELS[evaluation.best].label),
-        figures=models,
-        draw_chart=draw_chart,
-        variables=_variables(given),
-        methods=methods_paragraphs(evaluation),
-    )
-    path.write_text(page, "utf-8")
+    return templates
 
 
-def _maps(panels: list[maps.Panel], predictions: pd.DataFrame, model: str) -> list[dict[str, Any]]:
-    observed, predicted = predictions["observed"].to_numpy(), predictions["pred"].to_numpy()
-    shared = sequential_classes(predictions[["observed", "pred"]].to_numpy().ravel())
-    shown = {
-        tr("Observed"): (observed, shared),
-        tr("Predicted: {model}", model=model): (predicted, shared),
-        tr("Observed minus predicted"): (
-            observed - predicted,
-            diverging_classes(observed - predicted),
-        ),
-    }
-    return [
-        {
-            "title": title,
-            "legend": {**{each.label: each.colour for each in classes}, tr("No data"): NO_DATA},
-            "pictures": [
-                (p.title, maps.draw(p, values, classes, title, len(panels) == 1)) for p in panels
-            ],
-        }
-        for title, (values, classes) in shown.items()
-    ]
-
-
-def _variables(given: TrainingSet) -> pd.DataFrame:
+def _of_models(evaluation: Evaluation, given: TrainingSet) -> dict[str, Any]:
     rows = given.districts.take(given.scored)
     values = pd.DataFrame(rows.x, columns=given.predictors)
     values.insert(0, given.target, rows.y)
-    return values.agg(["mean", "std", "min", "median", "max"]).T
+    return {
+        "e": evaluation,
+        "findings": findings(evaluation),
+        "models": MODELS,
+        "schemes": SCHEMES,
+        "scheme_meanings": SCHEME_MEANINGS,
+        "figures": models,
+        "scatter": by_district.scatter,
+        "variables": values.agg(["mean", "std", "min", "median", "max"]).T,
+        "methods": methods_paragraphs(evaluation),
+    }

@@ -9,6 +9,7 @@ from ..i18n import tr
 from ..registry.bands import BANDS
 from ..tables.sex import UNKNOWN
 from .incidence import Incidence
+from .standardise import FEWEST_STABLE
 
 
 def _reason(note: str) -> str:
@@ -29,6 +30,7 @@ def overall(rates: Incidence) -> str:
 
 def _by_region(rates: Incidence) -> list[str]:
     regions = rates.summary.iloc[:-1].dropna(subset="asr")
+    regions = regions[regions["cases"] >= FEWEST_STABLE]
     parts = [
         tr("{r.region} {r.asr:.1f} ({r.asr_lo:.1f} to {r.asr_hi:.1f})", r=region)
         for region in regions.itertuples()
@@ -130,7 +132,11 @@ def method(rates: Incidence) -> str:
 
 
 def describe(rates: Incidence) -> str:
-    """For a manuscript. It is also stored in a model file, so it names no district."""
-    accepted = [tr("Accepted: {finding}", finding=f"{f.kind.value}.") for f in rates.accepted]
-    account = f"{rates.registry.ledger.account()}."
-    return " ".join([method(rates), account, overall(rates), *_by_region(rates), *accepted])
+    """For a manuscript. It reaches reports and model files, so it gives no small count."""
+    sentences, counted = [method(rates)], rates.registry.ledger.counted
+    if counted >= FEWEST_STABLE:
+        sentences += [tr("{count:,} cases counted.", count=counted), overall(rates)]
+    accepted = dict.fromkeys(finding.kind.value for finding in rates.accepted)
+    sentences += _by_region(rates)
+    sentences += [tr("The analyst accepted this finding: {name}.", name=name) for name in accepted]
+    return " ".join(sentences)

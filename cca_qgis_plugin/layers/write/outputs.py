@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -60,7 +61,7 @@ class Outputs:
 
     def commit(self, context: QgsProcessingContext, feedback: Feedback) -> None:
         with closing(Staging()) as staging:
-            for name in feedback.each([*self._files, *self._layers]):
+            for name in feedback.each([*self._layers, *self._files]):
                 if location := self._destinations[name].location:
                     with _explained(location.path):
                         self.results[name] = self._stage(name, location, staging, feedback)
@@ -100,23 +101,30 @@ class Outputs:
             dress(layer)
         return source
 
-    def show(self, context: QgsProcessingContext, group: str) -> None:
-        """Refresh the open layers that were replaced, and have Processing load those asked for.
+    def show(self, context: QgsProcessingContext, group: str, shown: str) -> None:
+        """Refresh the open layers that were replaced, and have Processing load the others asked for.
 
         Call it on the project's thread. The first layer that was added ends up at the bottom.
         """
         for order, (name, (_, dress)) in enumerate(self._layers.items()):
             destination = self._destinations[name]
-            for layer in layers_at(destination.location, context) if destination.location else []:
+            replaced = layers_at(destination.location, context) if destination.location else []
+            for layer in replaced:
                 _refresh(layer, dress)
             project = getattr(destination.value, "destinationProject", None)
-            if project is not None:
-                title = destination.value.destinationName or destination.parameter.description()
-                hint = QgsProcessingUtils.LayerHint.Vector
-                details = QgsProcessingContext.LayerDetails(title, project, name, hint)
-                details.groupName, details.layerSortKey = group, order
-                details.setPostProcessor(_OnLoad(dress))
+            if project is not None and not any(layer.project() for layer in replaced):
+                hint, grouped = QgsProcessingUtils.LayerHint.Vector, shown not in ("", name)
+                details = QgsProcessingContext.LayerDetails(_title(destination), project, name, hint)
+                details.groupName, details.layerSortKey = group * grouped, order
+                details.forceName = True
+                details.setPostProcessor(_OnLoad(dress, ticked=not grouped))
                 context.addLayerToLoadOnCompletion(self.results[name], details)
+
+
+def _title(destination: Destination) -> str:
+    """With the name of its file, which tells the rows of a batch apart."""
+    title, at = destination.parameter.description(), destination.location
+    return destination.value.destinationName or (f"{title} – {at.path.stem}" if at else title)
 
 
 @contextmanager
@@ -162,9 +170,9 @@ class _OnLoad(QgsProcessingLayerPostProcessorInterface):
 
     waiting: set[_OnLoad] = set()  # QGIS calls back only while Python holds a reference
 
-    def __init__(self, style: Style) -> None:
+    def __init__(self, style: Style, ticked: bool) -> None:
         super().__init__()
-        self._style = style
+        self._style, self._ticked = style, ticked
         self.waiting.add(self)
 
     def postProcessLayer(
@@ -172,3 +180,10 @@ class _OnLoad(QgsProcessingLayerPostProcessorInterface):
     ) -> None:
         self._style(layer)
         self.waiting.discard(self)
+        node = layer.project().layerTreeRoot().findLayer(layer) if layer.project() else None
+        if node:
+            node.setItemVisibilityChecked(self._ticked)
+            node.setExpanded(self._ticked)
+            others = [each.name() for each in node.parent().findLayers() if each is not node]
+            names = (f"{layer.name()} ({number})" for number in itertools.count(2))
+            layer.setName(next(n for n in itertools.chain([layer.name()], names) if n not in others))

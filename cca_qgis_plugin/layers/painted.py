@@ -1,0 +1,34 @@
+"""Ask a style for its colours, so that a report's map is the layer's own."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from qgis.core import Qgis, QgsMemoryProviderUtils, QgsRenderContext
+
+from ..figures.colours import NO_DATA
+from ..figures.maps import Map
+from .features import Features
+from .styles import Style
+
+
+def painted(features: Features, style: Style) -> Map:
+    layer = QgsMemoryProviderUtils.createMemoryLayer("", features.fields, features.kind)
+    style(layer)
+    (heading,) = layer.renderer().rootRule().children()
+    rules, rows = heading.children(), list(replace(features, geometries=()))
+    context = QgsRenderContext()
+    context.expressionContext().setFields(features.fields)
+    colours, legend = np.full(len(rows), NO_DATA), {}
+    hatched, hatch = np.zeros(len(rows), bool), ""
+    for rule in rules:
+        rule.filter().prepare(context.expressionContext())
+        applies = np.array([rule.isFilterOK(row, context) for row in rows], bool)
+        if rule.symbol().symbolLayer(0).layerType() == "LinePatternFill":
+            hatched, hatch = applies, rule.label()
+            continue
+        colours[applies] = colour = rule.symbol().color().name()
+        if applies.any() or colour != NO_DATA:
+            legend[rule.label()] = colour
+    return Map(heading.label(), colours, legend, hatched, hatch)
