@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..core.evaluation.carry_over import better_elsewhere, carries_over, r2_by_region
+from ..core.evaluation.carry_over import better_elsewhere, carries_over, is_tested, r2_by_region
 from ..core.evaluation.results import Evaluation
 from ..core.i18n import phrase, tr
 from ..core.learners.catalogue import BASELINE, MODELS, SCHEMES
@@ -61,11 +61,11 @@ def verdict(e: Evaluation) -> Figure:
     """Which model, and where it can be used. Each chart's title gives the answer."""
 
     def use(model: str, is_good: bool) -> str:
-        return _label(model) if is_good else tr("no model is good enough")
+        return _label(model) if is_good else tr("no model is advised")
 
     beats_baseline = e.gains("kfold", e.best).low[BASELINE] > 0
     titles = {"kfold": tr("Where there is a registry: {model}", model=use(e.best, beats_baseline))}
-    if "region" in e.schemes:
+    if is_tested(e):
         model = better_elsewhere(e) or e.best
         titles["region"] = tr("In a new region: {model}", model=use(model, carries_over(e, model)))
     elif "spatial" in e.schemes:

@@ -68,7 +68,9 @@ def _lay_out(plot: pg.PlotItem, chart: Chart) -> None:
     plot.hideButtons()
     if chart.title:
         plot.setTitle(html.escape(chart.title), color=ink(), size="11pt", bold=True)
-        plot.titleLabel.setMinimumWidth(0)  # or a long title would push the plot off the canvas
+        plot.titleLabel.setMinimumWidth(1)  # or a long title would push the plot off the canvas
+        plot.layout.removeItem(plot.titleLabel)
+        plot.layout.addItem(plot.titleLabel, 0, 0, 1, 3)  # over the axis's names too
     for side, described in (("bottom", chart.x), ("left", chart.y)):
         axis = plot.getAxis(side)
         axis.setPen(ink(110))

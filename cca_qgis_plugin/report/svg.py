@@ -76,7 +76,7 @@ class _Frame:
 
 def _axes(chart: Chart, frame: _Frame) -> Iterator[Markup]:
     middle = (frame.left + frame.right) / 2
-    yield element("text", chart.title, x=middle, y=13, class_="title")
+    yield element("text", chart.title, x=frame.width / 2, y=13, class_="title")
     for value, text in _ticks(chart.x):
         at = float(frame.x(value))
         yield element("path", d=f"M{at:.1f} {frame.top}V{frame.bottom}", class_="grid")

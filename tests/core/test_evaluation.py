@@ -225,6 +225,7 @@ def test_us_counties_agree_with_r(data, tmp_path):
     estimates = pd.read_csv(folder / "expected_ols.csv", index_col="term")["estimate"]
     close(rows["pred"], estimates["(Intercept)"] + rows[predictors] @ estimates[predictors], 1e-9)
     # The forest as it is fitted and scored: the file's stand-in does not know the rates.
+    rows = rows.dropna(subset=["asr_male", *predictors])
     x, y = rows[predictors].to_numpy(), rows["asr_male"].to_numpy()
     everything = TrainingRows(x, np.zeros((len(y), 3)), np.full(len(y), -1), y, y, y)
     (forest,) = fit("rf", [everything], Options(log_skewed=False), Feedback())

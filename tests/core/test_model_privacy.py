@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 import shapely
 
+from cca_incidence.cca_qgis_plugin.core.evaluation.verdict import findings
 from cca_incidence.cca_qgis_plugin.core.feedback import Feedback
 from cca_incidence.cca_qgis_plugin.core.learners.catalogue import Options
 from cca_incidence.cca_qgis_plugin.core.learners.fitting import fit
@@ -192,6 +193,16 @@ def test_no_figure_is_of_a_few_districts(shared):
     others = np.array([e.scores("kfold", name).rmse for name in ("north", "south")])
     assert all(float(f"{value:.2g}") == value for value in others.ravel())
     assert "baseline" not in shared.models
+
+
+def test_a_lone_district_is_no_test_of_a_new_region(train, study, tmp_path):
+    path = tmp_path / "m.ccamodel"
+    train(study.replace("south", "north"), MODELS=[0], MODEL_FILE=str(path))
+    e = model_file.load(path).evaluation
+    assert e.scores("region")["n"].max() == 1
+    assert e.scores("region")["rmse"].isna().all()
+    assert e.gains("region", "lm").filter(["gain", "low", "high"]).isna().all(axis=None)
+    assert "is untested" in " ".join(map(str, findings(e)))
 
 
 def test_the_reports_dots_are_not_in_the_order_of_its_maps(made, study):

@@ -9,6 +9,11 @@ from .results import Evaluation
 from .rounding import FEWEST_IN_GROUP
 
 
+def is_tested(e: Evaluation) -> bool:
+    """Whether enough districts were predicted with their region left out."""
+    return bool((e.scores("region")["n"] >= FEWEST_IN_GROUP).any())
+
+
 def r2_by_region(e: Evaluation, model: str) -> pd.Series:
     """R² within each region that is large enough to judge, when it was left out."""
     scores = e.of_model("metrics", model)
@@ -23,7 +28,7 @@ def holds_overall(e: Evaluation, model: str, scheme: str) -> bool:
 
 def carries_over(e: Evaluation, model: str) -> bool:
     """A pooled R² can come from the regions' levels alone, so most regions must agree."""
-    if "region" not in e.schemes:
+    if not is_tested(e):
         return False
     within = r2_by_region(e, model)
     return holds_overall(e, model, "region") and bool(within.empty or (within > 0).mean() > 0.5)
@@ -31,7 +36,7 @@ def carries_over(e: Evaluation, model: str) -> bool:
 
 def better_elsewhere(e: Evaluation) -> str | None:
     """The model, if any, that clearly beats the best one in regions left out."""
-    if "region" not in e.schemes:
+    if not is_tested(e):
         return None
     r2 = e.scores("region")["r2"]
     rivals = [

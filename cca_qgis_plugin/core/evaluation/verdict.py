@@ -9,7 +9,7 @@ import numpy as np
 from .. import fields
 from ..i18n import tr
 from ..learners.catalogue import BASELINE, MODELS
-from .carry_over import better_elsewhere, carries_over, holds_overall, r2_by_region
+from .carry_over import better_elsewhere, carries_over, holds_overall, is_tested, r2_by_region
 from .metrics import ENOUGH_REGIONS
 from .results import Evaluation
 from .rounding import two_digits
@@ -110,7 +110,7 @@ def _region_by_region(e: Evaluation, model: str) -> list[str]:
 
 
 def _carry_over(e: Evaluation, model: str) -> Finding:
-    if "region" not in e.schemes:
+    if not is_tested(e):
         return _carry_over_to_blocks(e, model)
     name, detail = MODELS[model].label, _region_by_region(e, model)
     good: bool | None = carries_over(e, model)

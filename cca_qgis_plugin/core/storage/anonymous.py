@@ -27,6 +27,7 @@ def anonymous(bundle: Bundle) -> Bundle:
         predictions={},
         groups=_groups(e),
         metrics=_coarse_scores(e.metrics),
+        comparisons=_of_enough_districts(e),
     )
     return replace(
         bundle,
@@ -55,6 +56,12 @@ def _groups(e: Evaluation) -> pd.DataFrame:
                 rows.append((model, scheme, len(members), *on_grid(summary, e.observed.std())))
     texts, numbers = TABLES["groups"]
     return pd.DataFrame(rows, columns=[*texts, *numbers])
+
+
+def _of_enough_districts(e: Evaluation) -> pd.DataFrame:
+    count = e.comparisons["scheme"].map({each: e.scores(each)["n"].max() for each in e.schemes})
+    gains = e.comparisons[list(TABLES["comparisons"][1])]
+    return e.comparisons.assign(**gains.where(count >= FEWEST_IN_GROUP, axis=0))
 
 
 def _coarse_scores(metrics: pd.DataFrame) -> pd.DataFrame:
