@@ -53,24 +53,25 @@ class Predict(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
-        from ..cca_qgis_plugin.core.models.prediction import predict
+        from ..cca_qgis_plugin.core.models.prediction import NewDistricts, predict
         from ..cca_qgis_plugin.core.storage import model_file
         from ..cca_qgis_plugin.layers import styles
+        from ..cca_qgis_plugin.layers.read.district_names import read_names
 
         bundle, districts = model_file.load(run.inputs["MODEL_FILE"]), run.districts()
         evaluation = bundle.evaluation
         region, size = evaluation.region_field, bundle.size_field
-        table, run.results["VERDICT"] = predict(
-            bundle,
-            CHOICES[run.choice("MODEL")] if run.given("MODEL") else None,
+        name_field = districts.name_field()
+        given = NewDistricts(
+            districts.name,
+            read_names(districts, name_field),
             districts.matrix(evaluation.predictors),
             districts.centres,
             districts.texts(region) if districts.has(region) else None,
             districts.numbers(size) if districts.has(size) else None,
-            run.feedback,
         )
-        style = styles.sequential(
-            "pred", evaluation.scale, districts.name_field(), styles.UNRELIABLE
-        )
+        chosen = CHOICES[run.choice("MODEL")] if run.given("MODEL") else None
+        table, run.results["VERDICT"] = predict(bundle, chosen, given, run.feedback)
+        style = styles.sequential("pred", evaluation.scale, name_field, styles.UNRELIABLE)
         new = fields.in_unit_of(evaluation.label(evaluation.target), fields.APPLIED)
         run.write("OUTPUT", districts, table, new, style)

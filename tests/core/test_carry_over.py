@@ -87,7 +87,7 @@ def test_training_treats_a_province_without_a_registry_as_predicting_does(train,
     close(rows[shared][160:], to_frame(again)[shared])
     assert [len(colours) for colours in drawn_colours(layer)] == [1] * 160 + [2] * 40
     assert legend(again) == legend(layer)  # though its own values span one class
-    assert "is hatched: 40" in log
+    assert "is hatched: District 161, District 162, District 163 and 37 more" in log
 
 
 def test_many_regions_are_left_out_whole_in_as_many_groups_as_folds():

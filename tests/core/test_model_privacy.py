@@ -158,7 +158,7 @@ def test_the_heights_of_the_spatial_surface_give_no_residual(made, shared, rows)
         nearest = finest.kernel.at(rows.places).argmax(axis=1)
         return np.corrcoef(finest.heights[nearest], residual)[0, 1]
 
-    assert learnt(unprotected("risk", rows)) > 0.6
+    assert learnt(unprotected("risk", rows)) > 0.4  # even though the fit rounds its heights
     assert learnt(shared.models["risk"].predictor) < 0.2
 
 

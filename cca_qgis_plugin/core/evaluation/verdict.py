@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import fields
-from ..i18n import tr
+from ..i18n import first_few, tr
 from ..learners.catalogue import BASELINE, MODELS
 from .carry_over import better_elsewhere, carries_over, holds_overall, is_tested, r2_by_region
 from .metrics import ENOUGH_REGIONS
@@ -104,8 +104,7 @@ def _region_by_region(e: Evaluation, model: str) -> list[str]:
         )
     poor = within[within <= 0]
     if failed := [f"{name} ({r2:g})" for name, r2 in zip(poor.index, two_digits(poor))]:
-        names = ", ".join(failed[:_MOST_NAMED] + ["…"] * (len(failed) > _MOST_NAMED))
-        sentences.append(tr("It fails in: {regions}.", regions=names))
+        sentences.append(tr("It fails in: {regions}.", regions=first_few(failed, _MOST_NAMED)))
     return sentences
 
 

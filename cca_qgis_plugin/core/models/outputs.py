@@ -9,7 +9,7 @@ from ..arrays import divide, scatter
 from ..evaluation.training_set import TrainingSet
 from ..feedback import Feedback
 from ..fields import predicted_by, residual_of
-from ..i18n import tr
+from ..i18n import first_few, tr
 from ..learners.catalogue import MODELS
 from .conformal import Intervals
 from .training import Trained
@@ -29,13 +29,14 @@ def prediction_fields(given: TrainingSet, trained: Trained, feedback: Feedback) 
         for key in evaluation.models
     }
     best = trained.bundle.predict(None, unscored, given.size[~scored], feedback)
-    if count := (best["reliable"] == 0).sum():
+    if len(doubtful := given.names[~scored][best["reliable"].isin([0]).to_numpy(bool)]):
         feedback.warn(
             tr(
-                "Districts without '{field}' whose prediction is not reliable, and is hatched: "
-                "{count}.",
+                "Districts of '{layer}' without '{field}', whose prediction is not reliable and "
+                "is hatched: {names}.",
+                layer=given.layer,
                 field=given.target,
-                count=count,
+                names=first_few(doubtful),
             )
         )
 

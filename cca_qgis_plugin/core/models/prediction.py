@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,19 @@ import pandas as pd
 from ..errors import InputError
 from ..evaluation.verdict import findings_on_use
 from ..feedback import Feedback
-from ..i18n import tr
+from ..i18n import first_few, tr
 from ..learners.catalogue import MODELS
 from ..rows import Rows, places_of
 from .bundle import Bundle
+
+
+class NewDistricts(NamedTuple):
+    layer: str
+    names: np.ndarray
+    x: np.ndarray
+    centres: np.ndarray
+    regions: pd.Series | None  # None where the layer lacks the field
+    size: np.ndarray | None
 
 
 class Prediction(NamedTuple):
@@ -22,15 +32,9 @@ class Prediction(NamedTuple):
 
 
 def predict(
-    bundle: Bundle,
-    chosen: str | None,
-    x: np.ndarray,
-    centres: np.ndarray,
-    regions: pd.Series | None,
-    size: np.ndarray | None,
-    feedback: Feedback,
+    bundle: Bundle, chosen: str | None, given: NewDistricts, feedback: Feedback
 ) -> Prediction:
-    """With the model `chosen`, or the best. `regions` and `size` are None if the layer has none."""
+    """With the model `chosen` or, if none is, the best for where each district lies."""
     evaluation = bundle.evaluation
     if chosen and chosen not in bundle.models:
         raise InputError(
@@ -40,8 +44,9 @@ def predict(
                 models=", ".join(str(MODELS[other].label) for other in evaluation.learners),
             )
         )
-    region = np.full(len(x), -1) if regions is None else bundle.region_numbers(regions)
-    rows = Rows(x, places_of(centres), region)
+    count = len(given.x)
+    region = np.full(count, -1) if given.regions is None else bundle.region_numbers(given.regions)
+    rows = Rows(given.x, places_of(given.centres), region)
     labels = [str(MODELS[key].label) for key in np.unique(bundle.models_for(rows, chosen))]
     feedback.info(
         tr(
@@ -50,48 +55,52 @@ def predict(
             model=", ".join(labels),
         )
     )
-    sizes = np.full(len(x), np.nan) if size is None else size
-    table = bundle.predict(chosen, rows, sizes, feedback)
-    for doubt in _doubts(bundle, table, region, size is not None):
+    size = np.full(count, np.nan) if given.size is None else given.size
+    table = bundle.predict(chosen, rows, size, feedback)
+    for doubt in [*_on_the_file(bundle, given), *_on_districts(bundle, given, region, table)]:
         feedback.warn(doubt)
     verdict = _verdict(bundle, chosen, bundle.is_familiar(rows), table["reliable"])
     (feedback.warn if (table["reliable"] == 0).any() else feedback.info)(verdict)
     return Prediction(table, verdict)
 
 
-def _doubts(bundle: Bundle, table: pd.DataFrame, region: np.ndarray, has_size: bool) -> list[str]:
-    doubts = []
+def _on_the_file(bundle: Bundle, given: NewDistricts) -> Iterator[str]:
     if len(bundle.evaluation.districts):
-        doubts.append(
-            tr(
-                "This model file is of format 1, and holds each training district's name and "
-                "rate. Train the model again before you share it."
-            )
+        yield tr(
+            "This model file is of format 1, and holds each training district's name and rate. "
+            "Train the model again before you share it."
         )
-    if bundle.regions and (region < 0).any():
-        doubts.append(
-            tr(
-                "Districts whose '{field}' is missing or new to the model, treated as a new "
-                "region: {count}.",
-                field=bundle.evaluation.region_field,
-                count=(region < 0).sum(),
-            )
+    if bundle.size_field and given.size is None:
+        yield tr(
+            "There is no field '{field}', so the intervals are those of a district of typical "
+            "size.",
+            field=bundle.size_field,
         )
-    if bundle.size_field and not has_size:
-        doubts.append(
-            tr(
-                "There is no field '{field}', so the intervals are those of a district of "
-                "typical size.",
-                field=bundle.size_field,
-            )
+
+
+def _on_districts(
+    bundle: Bundle, given: NewDistricts, region: np.ndarray, table: pd.DataFrame
+) -> Iterator[str]:
+    if bundle.regions and len(new := given.names[region < 0]):
+        yield tr(
+            "Districts of '{layer}' whose '{field}' is missing or new to the model, treated as a "
+            "new region: {names}.",
+            layer=given.layer,
+            field=bundle.evaluation.region_field,
+            names=first_few(new),
         )
-    if absent := table["pred"].isna().sum():
-        doubts.append(
-            tr("Districts that are NULL because they lack a predictor: {count}.", count=absent)
+    if len(absent := given.names[table["pred"].isna()]):
+        yield tr(
+            "Districts of '{layer}' that are NULL because they lack a predictor: {names}.",
+            layer=given.layer,
+            names=first_few(absent),
         )
-    if unlike := (table["applicable"] == 0).sum():
-        doubts.append(tr("Districts that are unlike the training data: {count}.", count=unlike))
-    return doubts
+    if len(unlike := given.names[table["applicable"].isin([0]).to_numpy(bool)]):
+        yield tr(
+            "Districts of '{layer}' that are unlike the training data: {names}.",
+            layer=given.layer,
+            names=first_few(unlike),
+        )
 
 
 def _verdict(bundle: Bundle, chosen: str | None, familiar: np.ndarray, reliable: pd.Series) -> str:
