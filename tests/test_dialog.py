@@ -12,8 +12,11 @@ from cca_incidence.cca_qgis_plugin.gui.dialog import EvaluationDialog
 from tests.support.desktop import point_in
 from tests.support.frames import squares, to_frame, to_layer
 from tests.support.helpers import close
+from tests.support.qt_errors import no_qt_errors  # noqa: F401
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+
+pytestmark = pytest.mark.usefixtures("no_qt_errors")
 
 
 @pytest.fixture

@@ -11,8 +11,11 @@ from scipy.stats import chi2
 from cca_incidence.cca_qgis_plugin.gui.dialog import EvaluationDialog
 from tests.support.frames import squares, to_layer
 from tests.support.helpers import close
+from tests.support.qt_errors import no_qt_errors  # noqa: F401
 
 PERIODS = np.arange(2012, 2024)
+
+pytestmark = pytest.mark.usefixtures("no_qt_errors")
 
 
 def districts():

@@ -48,7 +48,7 @@ class Page(QWidget):
         super().__init__()
         self._make, self._link = make, link
         self.figure: Figure | None = None
-        self.canvas, self.caption = Canvas(), rich_label()
+        self.canvas, self.caption = QWidget(), rich_label()
         self.boxes = {name: self._box(choice) for name, choice in choices.items()}
         top = QHBoxLayout()
         for choice, box in zip(choices.values(), self.boxes.values()):
@@ -61,8 +61,6 @@ class Page(QWidget):
         layout.addWidget(self.caption)
         if text:
             layout.addWidget(rich_label(text))
-        if link:
-            link.changed.connect(self.canvas.light_up)
 
     def _box(self, choice: Choice) -> QComboBox:
         box = QComboBox()
@@ -86,7 +84,10 @@ class Page(QWidget):
 
     def draw(self) -> None:
         self.figure = self._make(**{name: box.currentData() for name, box in self.boxes.items()})
-        self.canvas.show_figure(self.figure, self._link)
+        old, self.canvas = self.canvas, Canvas(self.figure, self._link)
+        self.layout().replaceWidget(old, self.canvas)
+        old.hide()
+        old.deleteLater()
         # Without a chart, the caption says why, in the middle of the page.
         self.canvas.setVisible(bool(self.figure.charts))
         self.layout().setStretchFactor(self.caption, 0 if self.figure.charts else 1)

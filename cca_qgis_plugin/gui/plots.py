@@ -6,7 +6,7 @@ import html
 from typing import Any
 
 import numpy as np
-from qgis.PyQt.QtCore import QPointF, Qt  # before pyqtgraph, so that it picks QGIS's Qt
+from qgis.PyQt.QtCore import QPointF, Qt, pyqtSlot  # before pyqtgraph, so that it picks QGIS's Qt
 from qgis.PyQt.QtGui import QColor, QCursor, QPalette
 from qgis.PyQt.QtWidgets import QApplication, QToolTip
 
@@ -39,14 +39,14 @@ def _stroke(colour: QColor | str, width: float = 1, dashed: bool = False) -> Any
 
 
 class Canvas(pg.GraphicsLayoutWidget):
-    def __init__(self) -> None:
+    """One figure, for good: under QGIS, pyqtgraph raises an error for each item that it removes."""
+
+    def __init__(self, figure: Figure, link: MapLink | None) -> None:
         super().__init__()
         self.setBackground(QApplication.palette().color(QPalette.ColorRole.Base))
         self.views: list[LinkedView] = []
-
-    def show_figure(self, figure: Figure, link: MapLink | None) -> None:
-        self.clear()
-        self.views = []
+        if link:
+            link.changed.connect(self.light_up)
         for position, chart in enumerate(figure.charts):
             row, column = divmod(position, figure.columns)
             linked = [m for m in chart.marks if isinstance(m, Dots) and m.districts]
@@ -58,6 +58,7 @@ class Canvas(pg.GraphicsLayoutWidget):
             for mark in chart.marks:
                 plot.addItem(_item(mark, chart))
 
+    @pyqtSlot()
     def light_up(self) -> None:
         for view in self.views:
             view.light_up()

@@ -36,7 +36,7 @@ def prediction_fields(given: TrainingSet, trained: Trained, feedback: Feedback) 
                 "is hatched: {names}.",
                 layer=given.layer,
                 field=given.target,
-                names=first_few(doubtful),
+                names=first_few(list(doubtful)),
             )
         )
 

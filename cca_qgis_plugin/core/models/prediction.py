@@ -87,19 +87,19 @@ def _on_districts(
             "new region: {names}.",
             layer=given.layer,
             field=bundle.evaluation.region_field,
-            names=first_few(new),
+            names=first_few(list(new)),
         )
     if len(absent := given.names[table["pred"].isna()]):
         yield tr(
             "Districts of '{layer}' that are NULL because they lack a predictor: {names}.",
             layer=given.layer,
-            names=first_few(absent),
+            names=first_few(list(absent)),
         )
     if len(unlike := given.names[table["applicable"].isin([0]).to_numpy(bool)]):
         yield tr(
             "Districts of '{layer}' that are unlike the training data: {names}.",
             layer=given.layer,
-            names=first_few(unlike),
+            names=first_few(list(unlike)),
         )
 
 
