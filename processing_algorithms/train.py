@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qgis.core import (
@@ -20,8 +21,6 @@ from . import parameters as p
 from .base import Algorithm
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from ..cca_qgis_plugin.core.evaluation.training_set import TrainingSet
     from ..cca_qgis_plugin.core.models.training import Trained
     from ..cca_qgis_plugin.layers.read.districts import Districts
@@ -102,7 +101,7 @@ class Train(Algorithm):
         from ..cca_qgis_plugin.core.evaluation.verdict import findings
         from ..cca_qgis_plugin.core.models.training import train
         from ..cca_qgis_plugin.core.storage import model_file
-        from ..cca_qgis_plugin.report.page import write_report
+        from ..cca_qgis_plugin.report.page import ModelsPart
 
         chosen = [CHOICES[number] for number in run.choices("MODELS")]
         has_counts = bool(run.text("CASES_FIELD") and run.text("EXPECTED_FIELD"))
@@ -117,12 +116,12 @@ class Train(Algorithm):
 
         run.write_table("IMPORTANCE", evaluation.importance, fields.IMPORTANCE)
         run.write_table("METRICS", evaluation.metrics, fields.METRICS)
-        predictions = _write_layers(run, districts, given, trained, name_field)
+        _write_layers(run, districts, given, trained, name_field)
         run.write_file(
             "MODEL_FILE", lambda path: model_file.save(trained.bundle, path, run.feedback)
         )
-        run.made["REPORT"] = (evaluation, given, predictions)
-        run.write_file("REPORT", lambda path: write_report(evaluation, given, predictions, path))
+        run.made["MODELLED"] = ModelsPart(evaluation, given)
+        run.write_file("REPORT", lambda path: _report(run, path))
         best = evaluation.scores("kfold").loc[evaluation.best]
         run.results |= {
             "BEST_MODEL": evaluation.best,
@@ -174,7 +173,7 @@ def _training_set(run: Run, districts: Districts, name_field: str) -> TrainingSe
 
 def _write_layers(
     run: Run, districts: Districts, given: TrainingSet, trained: Trained, name_field: str
-) -> pd.DataFrame:
+) -> None:
     from ..cca_qgis_plugin.core.models.outputs import prediction_fields, residual_fields
     from ..cca_qgis_plugin.layers import styles
 
@@ -194,4 +193,10 @@ def _write_layers(
     for name, (table, style) in reversed(layers.items()):
         aliases = fields.in_unit_of(given.labels[given.target], Train.FIELDS[name])
         run.write(name, districts, table, aliases, style)
-    return predictions
+
+
+def _report(run: Run, path: Path) -> None:
+    from ..cca_qgis_plugin.report.page import write_report
+
+    maps = {name.lower(): run.map_of(name) for name in ("OBSERVED", "PREDICTIONS", "RESIDUALS")}
+    write_report(path, maps, modelled=run.made["MODELLED"])

@@ -10,8 +10,6 @@ from ..core.evaluation.carry_over import better_elsewhere, carries_over, is_test
 from ..core.evaluation.results import Evaluation
 from ..core.i18n import phrase, tr
 from ..core.learners.catalogue import BASELINE, MODELS, SCHEMES
-from .by_district import residuals as residuals
-from .by_district import scatter as scatter
 from .charts import Axis, Chart, Dots, Figure, Line, Mark, Note, interval, upright
 from .class_breaks import number
 from .colours import INK, of_model

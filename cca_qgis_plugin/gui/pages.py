@@ -15,7 +15,7 @@ from ..core.evaluation.results import Evaluation
 from ..core.evaluation.verdict import findings
 from ..core.i18n import tr
 from ..core.learners.catalogue import MODELS, SCHEMES
-from ..figures import models
+from ..figures import by_district, models
 from ..figures.charts import Figure
 from ..figures.colours import MARKS
 from .map_link import MapLink
@@ -132,8 +132,8 @@ def evaluation_pages(e: Evaluation, link: MapLink) -> dict[str, Page]:
     score = Choice(tr("Score"), {"r2": tr("R²"), "rmse": tr("RMSE")}, "r2")
     return {
         tr("Verdict"): Page(partial(models.verdict, e), link, _verdict_text(e)),
-        tr("Predictions"): page(models.scatter, **where),
-        tr("Residuals"): page(models.residuals, model=model, **where),
+        tr("Predictions"): page(by_district.scatter, **where),
+        tr("Residuals"): page(by_district.residuals, model=model, **where),
         tr("New regions"): page(models.carry_over, model=traveller),
         tr("Scores"): page(models.scores, score=score, scheme=scheme),
         tr("Comparison"): page(models.comparison, model=learner, scheme=scheme),
