@@ -26,7 +26,8 @@ from cca_incidence.cca_qgis_plugin.layers import styles
 from cca_incidence.cca_qgis_plugin.layers.write import layout as page
 from tests.support.frames import Log, run, squares, to_layer
 from tests.support.helpers import legend, refused
-from tools.headless import command_line
+from tests.support.profiles import Profile
+from tools.headless import ROOT
 
 REGIONS = ["ขอนแก่น", "South [% 6 * 7 %]"]
 
@@ -158,12 +159,15 @@ def test_without_a_project_a_png_has_every_colour_of_the_legend(tmp_path):
     assert [file.name for file in tmp_path.iterdir()] == ["page.png"]
 
 
-def test_qgis_process_exports_a_layer_given_by_path(needs, tmp_path):
+def test_qgis_process_exports_a_layer_given_by_path(tmp_path):
     path = run("scan", INPUT=rates(), OUTPUT=str(tmp_path / "scan.gpkg"))["OUTPUT"]
-    subprocess.run([needs("qgis_process"), "plugins", "enable", "cca_incidence"], check=False)
-    command = command_line("cca:layout", {"LAYERS": path, "OUTPUT": tmp_path / "page.svg"})
-    subprocess.run(command, check=True)
-    assert (tmp_path / "page.svg").read_text().count('fill="#f5f5f5"') >= 40
+    profile = Profile(tmp_path)
+    (profile.plugins / "cca_incidence").symlink_to(ROOT)
+    profile.enable()
+    profile.run("layout", LAYERS=path, OUTPUT=tmp_path / "page.svg")
+    in_two_frames_and_the_legend = 3
+    svg = (tmp_path / "page.svg").read_text()
+    assert svg.count('fill="#f5f5f5"') == in_two_frames_and_the_legend
 
 
 def test_a_failed_export_keeps_the_earlier_file_and_adds_nothing(project, tmp_path, monkeypatch):
