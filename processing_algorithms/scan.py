@@ -67,7 +67,9 @@ class Scan(Algorithm):
         settings = Settings(run.number("MAX_SHARE"), run.whole("REPLICATES"), run.whole("SEED"))
         places = places_of(districts, run.text("REGION"))
         table, clusters = scan(_counts(run, districts), places, settings, run.feedback)
-        style = scan_style(clusters, districts.name_field())
+        cases = run.text("CASES_FIELD") or "cases"
+        scope = fields.scope_in(districts.alias(cases)) if districts.has(cases) else ""
+        style = scan_style(clusters, scope, districts.name_field())
         run.write("OUTPUT", districts, table, fields.SCAN, style)
         run.write_table("CLUSTERS", clusters, fields.CLUSTERS)
 
@@ -77,7 +79,7 @@ def _counts(run: Run, districts: Districts) -> Counts:
 
     if run.inputs.get("SERIES") is None:
         names = (run.text("CASES_FIELD") or "cases", run.text("EXPECTED_FIELD") or "expected")
-        cases, expected = (districts.matrix([name]) for name in names)
+        cases, expected = (districts.numbers(name)[:, None] for name in names)
         return Counts(districts.name, cases, expected)
     if not run.text("AREA_FIELD"):
         raise InputError(

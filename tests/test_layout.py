@@ -127,6 +127,20 @@ def test_a_restyled_layer_is_described_by_what_it_now_shows(printed):
     assert "Smoothed" not in text
 
 
+def test_one_period_of_several_is_named(printed):
+    layer = to_layer({"period": np.repeat([2015, 2020], 4), "rr": 1.0}, np.tile(squares(4), 2))
+    styles.sequential("rr", np.arange(9.0), "")(layer)
+    layer.setSubsetString("period = 2020")
+    assert "Period from 2020" in printed(layer)
+
+
+@pytest.mark.parametrize(
+    ("field", "method"), [("asr", "without smoothing"), ("asr_sm", "count model")]
+)
+def test_a_public_layer_has_the_note_of_the_rate_that_it_classes(printed, field, method):
+    assert method in printed(run("suppress", INPUT=rates(field))["OUTPUT"])
+
+
 def test_a_rerun_keeps_the_earlier_layout_and_the_project_reopens(project, tmp_path):
     path = run("scan", INPUT=rates(), OUTPUT=str(tmp_path / "scan.gpkg"))["OUTPUT"]
     first = run("layout", LAYERS=[path], TITLE="Map", OUTPUT=None)["LAYOUT"]

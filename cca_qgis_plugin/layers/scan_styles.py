@@ -7,15 +7,16 @@ from qgis.core import Qgis, QgsMarkerSymbol, QgsVectorLayer
 
 from ..core.clusters.scan import SIGNIFICANCE, significant
 from ..core.i18n import tr
-from .styles import Rule, Style, by_rules
+from .styles import NEUTRAL, Rule, Style, by_rules
 
 # One for each of the likeliest clusters, so that two that touch can be told apart.
 _RANKED = ("#a50f15", "#f16913", "#6a51a3", "#dd3497", "#fec44f")
-_OTHERS, _NONE = "#fcbba1", "#f5f5f5"
+_OTHERS = "#fcbba1"
 
 
-def scan_style(clusters: pd.DataFrame, name_field: str) -> Style:
-    """The legend gives no relative risk, from which a small cluster's cases could be worked out."""
+def scan_style(clusters: pd.DataFrame, scope: str, name_field: str) -> Style:
+    """`scope` is the cases' sex and years, if known. The legend gives no relative risk, from
+    which a small cluster's cases could be worked out."""
     shown, is_cluster = significant(clusters), f'"scan_p" <= {SIGNIFICANCE}'
     rules = [
         Rule(_label(rank, first, last), f'{is_cluster} AND "scan_rank" = {rank}', colour)
@@ -24,8 +25,9 @@ def scan_style(clusters: pd.DataFrame, name_field: str) -> Style:
     if len(shown) > len(_RANKED):
         further = f'{is_cluster} AND "scan_rank" > {len(_RANKED)}'
         rules.append(Rule(tr("Further clusters"), further, _OTHERS))
-    rules.append(Rule(tr("In no significant cluster"), f'"scan_p" > {SIGNIFICANCE}', _NONE))
-    fill = by_rules(rules, "scan_p", name_field, heading=tr("Clusters of high risk (p ≤ 0.05)"))
+    rules.append(Rule(tr("In no significant cluster"), f'"scan_p" > {SIGNIFICANCE}', NEUTRAL))
+    heading = " – ".join(filter(None, [tr("Clusters of high risk (p ≤ 0.05)"), scope]))
+    fill = by_rules(rules, "scan_p", name_field, heading=heading)
 
     def apply(layer: QgsVectorLayer) -> None:
         fill(layer)

@@ -12,10 +12,10 @@ import pandas as pd
 from ..arrays import divide
 from ..errors import InputError
 from ..feedback import Feedback
-from ..i18n import tr
+from ..i18n import first_few, tr
 from .disjoint import Cluster, disjoint_clusters
 from .replicates import highest_ratios
-from .scan_counts import Counts, Strata, check_counts, first_few, stratify
+from .scan_counts import Counts, Strata, check_counts, stratify
 from .windows import Circles, check_circles, make_circles, on_sphere, runs_of
 
 SIGNIFICANCE = 0.05
@@ -100,7 +100,7 @@ def _say_what_is_missing(
                     "'{layer}', {count} districts ({names}): {consequence}",
                     layer=source,
                     count=districts.sum(),
-                    names=first_few(places.names[districts]),
+                    names=first_few(places.names[districts].tolist()),
                     consequence=consequence,
                 )
             )
@@ -122,7 +122,7 @@ def _circles(
         "In '{layer}', no cluster can hold {names}: each of these places has over {share:g} of "
         "the expected cases. Raise the largest share of a cluster.",
         layer=source,
-        names=first_few(places.names[too_large]),
+        names=first_few(places.names[too_large].tolist()),
         share=max_share,
     )
     if no_circle:

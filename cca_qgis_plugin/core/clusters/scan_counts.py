@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 
 from ..arrays import divide
 from ..errors import InputError, check_limit
-from ..i18n import tr
+from ..i18n import first_few, tr
 from .likelihood import FEWEST_CASES
 
 MAX_CASES = 2_000_000_000  # what an integer field holds
@@ -40,10 +39,6 @@ class Strata:
         return float(self.cases.sum())
 
 
-def first_few(names: Sequence[str] | np.ndarray) -> str:
-    return ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
-
-
 def check_counts(counts: Counts, known: np.ndarray, names: np.ndarray) -> None:
     """Refuse what is not a count among the `known` cells. `names` are the districts'."""
     cases, expected = np.where(known, counts.cases, 0), np.where(known, counts.expected, 0)
@@ -53,7 +48,7 @@ def check_counts(counts: Counts, known: np.ndarray, names: np.ndarray) -> None:
             message = tr(
                 "'{layer}', districts {names}: {problem}",
                 layer=counts.source,
-                names=first_few(names[cells.any(axis=1)]),
+                names=first_few(names[cells.any(axis=1)].tolist()),
                 problem=problem,
             )
             raise InputError(message, [about])

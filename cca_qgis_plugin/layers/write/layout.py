@@ -66,6 +66,7 @@ def make_layout(page: Page) -> QgsPrintLayout:
         item.attemptMove(QgsLayoutPoint(free.left(), free.bottom()))
         free.setBottom(free.bottom() - _GAP - 1)
     _add_columns(layout, page, free)
+    layout.undoStack().stack().clear()  # so that Undo does not take the page apart
     return layout
 
 

@@ -19,6 +19,7 @@ from .layout_notes import shown_field
 
 _PARTS = QgsLegendStyle.Style
 _POINTS = 8
+_PERIOD = """[% aggregate(@layer, 'min', "period") %]"""
 
 
 def add_legend(
@@ -51,7 +52,9 @@ def _add_column(legend: QgsLayoutItemLegend, layer: QgsVectorLayer) -> None:
     field = layer.fields().lookupField(shown_field(layer))
     title = layer.attributeDisplayName(field) if field >= 0 else layer.name()
     node.setCustomProperty("legend/title-label", literal(title))
-    if items and not items[0].symbol():  # our styles have a heading of their own
+    if layer.fields().lookupField("period") >= 0:  # the one that it is filtered to
+        node.setCustomProperty("legend/title-label", tr("Period from {year}", year=_PERIOD))
+    elif items and not items[0].symbol():  # our styles have a heading of their own
         QgsLegendRenderer.setNodeLegendStyle(node, _PARTS.Hidden)
     for number, item in enumerate(items):
         if literal(item.label()) != item.label():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from qgis.core import QgsRenderContext, QgsVectorLayer
 
+from ...core.fields import CLASS
 from ...core.i18n import Phrase, phrase, tr
 from ..styles import MAPPED
 
@@ -17,6 +18,7 @@ class Method(NamedTuple):
     note: Phrase
 
 
+_CLASSED = ("asr_sm", "rr", "asr")  # a public layer has the classes of the first that it has
 _METHODS = (
     Method(
         "asr(_m|_f|_3564)?",
@@ -27,7 +29,7 @@ _METHODS = (
         ),
     ),
     Method(
-        "asr_sm|asr_class",
+        "asr_sm",
         phrase("Smoothed incidence"),
         phrase(
             "Rates are standardised for age, and smoothed by a spatial count model, so that "
@@ -97,6 +99,8 @@ def shown_field(layer: QgsVectorLayer) -> str:
 
 def _method(layer: QgsVectorLayer) -> Method | None:
     field = shown_field(layer).lower()
+    if field == CLASS.name:
+        field = next((name for name in _CLASSED if layer.fields().lookupField(name) >= 0), "")
     return next((method for method in _METHODS if re.fullmatch(method.fields, field)), None)
 
 
