@@ -41,8 +41,11 @@ class ReadTable(Algorithm):
     def execute(self, run: Run) -> None:
         from ..cca_qgis_plugin.core.fields import Field
         from ..cca_qgis_plugin.core.tables.table import as_text
+        from ..cca_qgis_plugin.layers.read.table_files import first_sheet
         from ..cca_qgis_plugin.layers.read.tables import TableFile
 
-        file = TableFile(run.inputs["TABLE"], run.text("ENCODING").strip(), run.text("SHEET"))
+        path = run.inputs["TABLE"]
+        sheet = run.text("SHEET") or first_sheet(path, run.feedback)
+        file = TableFile(path, run.text("ENCODING").strip(), sheet)
         frame = file.read([], run.feedback, others=True).frame
         run.write_table("OUTPUT", frame.map(as_text), tuple(Field(n, n, kind=str) for n in frame))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import shapely
 from osgeo import gdal
+from qgis.core import QgsRasterLayer, QgsRasterRange
 
 from tests.support.frames import to_layer
 from tests.support.helpers import close, output, refused, write_raster
@@ -121,3 +122,77 @@ def test_unusable_rasters(tmp_path, raster, words):
     write_raster(tmp_path / "dem.tif", np.ones((2, 2)), **raster)
     with refused("dem", words):
         output("elevation", INPUT=to_layer({}, [WHOLE]), RASTER=str(tmp_path / "dem.tif"))
+
+
+def elevation(path, **parameters):
+    return output("elevation", INPUT=to_layer({}, [WHOLE]), RASTER=str(path), **parameters)
+
+
+@pytest.mark.parametrize("fill", [-99999, 32767, 65535, 1e20, -3.4e38, -999, 9999, -(2**31)])
+def test_undeclared_fill_values(tmp_path, fill):
+    write_raster(tmp_path / "r.tif", np.array([[100, 999], [701, fill]]))
+    close(elevation(tmp_path / "r.tif")[["elev_mean", "elev_cover"]], [[600, 0.75]])
+
+
+def test_nines_among_their_like_are_measurements(tmp_path):
+    write_raster(tmp_path / "r.tif", np.array([[-999, -701], [701, 999]]))
+    close(elevation(tmp_path / "r.tif")[["elev_min", "elev_max", "elev_cover"]], [[-999, 999, 1]])
+
+
+def test_feet_become_metres(tmp_path):
+    with write_raster(tmp_path / "r.tif", np.full((2, 2), 1000)) as dataset:
+        dataset.GetRasterBand(1).SetUnitType("ft")
+    close(elevation(tmp_path / "r.tif")["elev_mean"], [304.8])
+    close(elevation(tmp_path / "r.tif", PREFIX="h")["h_mean"], [1000])
+
+
+def test_an_impossible_height_stops_the_run_and_both_remedies_work(tmp_path):
+    write_raster(tmp_path / "r.tif", np.array([[1, 2], [3, 25_000]]))
+    with refused("25000", "NoData", "PREFIX"):
+        elevation(tmp_path / "r.tif")
+    close(elevation(tmp_path / "r.tif", PREFIX="pop")["pop_max"], [25_000])
+    layer = QgsRasterLayer(str(tmp_path / "r.tif"))
+    layer.dataProvider().setUserNoDataValue(1, [QgsRasterRange(25_000, 25_000)])
+    close(output("elevation", INPUT=to_layer({}, [WHOLE]), RASTER=layer)["elev_mean"], [2])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_overlapping_tiles_with_a_gap_equal_the_whole(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    values = random.uniform(0, 900, (20, 20)).astype(np.float32)
+    values[11:, 11:] = np.nan  # no tile lies here
+    paths = []
+    for top, left in ((0, 0), (0, 10), (10, 0)):
+        paths.append(str(tmp_path / f"{top}-{left}.tif"))
+        cells = values[top : top + 11, left : left + 11].copy()
+        cells[0, 0] = -7 if top or left else cells[0, 0]  # the first tile has this cell too
+        corner = (100 + left / 10, 0.1, 0, 16 - top / 10, 0, -0.1)
+        with write_raster(paths[-1], cells, corner) as dataset:
+            dataset.GetRasterBand(1).SetNoDataValue(-7)
+    polygons = [random_polygon(random) for _ in range(40)]
+    result = output(
+        "elevation", INPUT=to_layer({}, polygons), RASTER=paths[0], TILES=paths[1:], MIN_COVER=0
+    )
+    whole = (100, 0.1, 0, 16, 0, -0.1)
+    close(result[FIELDS], [by_clipping(p, values, whole) for p in polygons], 1e-6, 1e-4)
+
+
+def test_a_tile_keeps_its_mask_and_scale(tmp_path):
+    for name, west in (("a", 100), ("b", 100.1)):
+        cells, corner = np.array([[10], [70]]), (west, 0.1, 0, 16, 0, -0.1)
+        with write_raster(tmp_path / f"{name}.tif", cells, corner) as dataset:
+            dataset.GetRasterBand(1).SetScale(2)
+            if name == "b":
+                dataset.CreateMaskBand(gdal.GMF_PER_DATASET)
+                dataset.GetRasterBand(1).GetMaskBand().WriteArray(np.array([[255], [0]]))
+    result = elevation(tmp_path / "a.tif", TILES=[str(tmp_path / "b.tif")])
+    close(result[["elev_mean", "elev_cover"]], [[60, 0.75]])
+
+
+def test_unusable_tiles(tmp_path):
+    write_raster(tmp_path / "a.tif", np.ones((2, 2)))
+    write_raster(tmp_path / "b.tif", np.ones((2, 2)), (5e5, 30, 0, 17e5, 0, -30), "EPSG:32647")
+    with refused("'b", "another CRS"):
+        elevation(tmp_path / "a.tif", TILES=[str(tmp_path / "b.tif")])
+    with refused("TILES"):
+        elevation(tmp_path / "a.tif", TILES=[str(tmp_path / "lost.tif")])

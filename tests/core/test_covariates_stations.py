@@ -31,7 +31,7 @@ def climate(tmp_path):
             **FIELDS,
             **parameters,
         }
-        return output("stationclimate", log, **parameters)[["rain_mm", "temp_c"]]
+        return output("stationclimate", log, **parameters).filter(["rain_mm", "temp_c"])
 
     return go
 
@@ -91,7 +91,9 @@ def test_a_point_layer_in_another_crs_equals_the_table(climate):
     close(climate(STATIONS, STATIONS=points, X_FIELD=None, Y_FIELD=None), climate(STATIONS))
 
 
-@pytest.mark.parametrize("absent", ["-", -999, -9999, "", "NA"])
+@pytest.mark.parametrize(
+    "absent", ["-", -999, -9999, "", "NA", 0, 9999.9, 32767, 65535, 1e20, -3.4e38]
+)
 def test_a_missing_value_drops_the_station_for_that_variable_alone(climate, absent):
     result = climate(STATIONS.assign(rain=[1245.5, 936, absent]))
     close(result["rain_mm"], climate(STATIONS[:2])["rain_mm"])
@@ -151,8 +153,13 @@ def test_a_station_without_a_calendar_month_is_left_out(climate):
 @pytest.mark.parametrize(
     ("table", "parameters", "words"),
     [
-        (series("MS"), {}, ["like a series"]),
-        (series("MS"), {"DATE_FIELD": "date"}, ["STATION_FIELD"]),
+        (series("MS").rename(columns={"date": "when"}), {}, ["like a series", "DATE_FIELD"]),
+        (series("MS").assign(time=series("MS")["date"][::-1].array), {}, ["'date', 'time'"]),
+        (STATIONS.assign(prcp=900), {"RAIN_FIELD": None, "TEMP_FIELD": None}, ["'rain', 'prcp'"]),
+        (STATIONS.drop(columns="temp"), {"TEMP_FIELD": None, "NEED_BOTH": True}, ["TEMP_FIELD"]),
+        (STATIONS.assign(rain=[104, 78, 125]), {}, ["104 mm", "whole year"]),
+        (STATIONS.assign(rain=[49, 37, 1500]), {}, ["2 stations", "37 mm", "about 1500"]),
+        (STATIONS.assign(lon=-999, lat=-999), {}, ["Add their coordinates"]),
         (pd.concat([series("MS"), series("MS").assign(rain=1)]), SERIES, ["two values", "rain"]),
         (pd.concat([series("MS"), series("D")[5:6]]), SERIES, ["not a daily series"]),
         (series("W"), SERIES, ["not a daily series"]),
@@ -163,9 +170,104 @@ def test_a_station_without_a_calendar_month_is_left_out(climate):
         (STATIONS.assign(lon=500_000, lat=1_700_000), {}, ["nowhere near"]),
         (STATIONS, {"METHOD": 2}, ["variogram"]),
         (STATIONS, {"RAIN_FIELD": "precipitation"}, ["s.csv", "precipitation", "Choose one of"]),
-        (STATIONS, {"X_FIELD": None, "Y_FIELD": None}, ["X_FIELD"]),
+        (STATIONS.rename(columns={"lon": "e"}), {"X_FIELD": None, "Y_FIELD": None}, ["X_FIELD"]),
     ],
 )
 def test_refusals(climate, table, parameters, words):
     with refused(*words):
         climate(table, **parameters)
+
+
+UNSET = dict.fromkeys(FIELDS)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["LONGITUDE", "LATITUDE", "PRCP", "TAVG"],
+        ["ลองจิจูด", "ละติจูด", "ปริมาณฝนรายปี (มม.)", "อุณหภูมิเฉลี่ย (°C)"],
+        ["X", "Y", "Annual rainfall (mm)", "mean_temp"],
+    ],
+)
+def test_columns_are_recognised_and_logged(climate, names):
+    log, table = Log(), STATIONS.set_axis(names, axis=1).assign(tmax=35, prcp_jan=3, date="1951-01")
+    close(climate(table, log, **UNSET), climate(STATIONS))
+    assert all(f"column '{name}' is taken as" in log for name in names)
+
+
+def test_one_chosen_variable_is_the_only_one_unless_both_are_needed(climate):
+    assert list(climate(STATIONS, TEMP_FIELD=None)) == ["rain_mm"]
+    close(climate(STATIONS, TEMP_FIELD=None, NEED_BOTH=True), climate(STATIONS))
+
+
+@pytest.mark.parametrize(
+    ("frequency", "parts"),
+    [
+        ("MS", {"date": "%Y-%m"}),
+        ("MS", {"ปี": "%Y", "เดือน": "%m"}),
+        ("MS", {"month": "%b"}),
+        ("D", {"YEAR": "%Y", "MO": "%m", "DY": "%d"}),
+    ],
+)
+def test_a_series_is_recognised_without_a_station_or_a_date(climate, frequency, parts):
+    table = series(frequency)
+    dates = {name: table["date"].dt.strftime(spelling) for name, spelling in parts.items()}
+    table = table.drop(columns=["station", "date"]).assign(**dates)
+    close(climate(table, **UNSET), [[1245, 26.5]] * 3)
+
+
+def test_a_few_months_are_not_a_year(climate):
+    with refused("every calendar month"):
+        climate(STATIONS.assign(month=8, rain=400))
+
+
+def test_annual_rows_of_several_years_are_averaged(climate):
+    years = [STATIONS.assign(year=2012 + n, rain=STATIONS["rain"] + n - 2) for n in range(5)]
+    close(climate(pd.concat(years)), climate(STATIONS))
+
+
+@pytest.mark.parametrize(
+    ("column", "convert", "remedy"),
+    [
+        ("rain", lambda mm: mm * 10, {"RAIN_UNIT": 1}),
+        ("rain", lambda mm: mm / 25.4, {"RAIN_UNIT": 2}),
+        ("temp", lambda c: c * 10, {"TEMP_UNIT": 1}),
+        ("temp", lambda c: c * 1.8 + 32, {"TEMP_UNIT": 2}),
+        ("temp", lambda c: c + 273.15, {"TEMP_UNIT": 3}),
+    ],
+)
+def test_another_unit_stops_the_run_until_it_is_chosen(climate, column, convert, remedy):
+    table = STATIONS.assign(**{column: convert(STATIONS[column])})
+    with refused(f"'{column}'", "tenths", *remedy):
+        climate(table)
+    close(climate(table, **remedy), climate(STATIONS))
+
+
+def test_a_desert_can_be_allowed(climate):
+    with refused("ALLOW_UNUSUAL"):
+        climate(STATIONS.assign(rain=[0, 12, 30]))
+    close(climate(STATIONS.assign(rain=[0, 12, 30]), ALLOW_UNUSUAL=True, METHOD=1).iloc[0, 0], 0)
+
+
+def test_zeros_are_missing_even_where_they_are_the_most(climate):
+    close(climate(STATIONS.assign(rain=[0, 936, 0], temp=[0, 0, 25])), [[936, 25]] * 3)
+
+
+@pytest.mark.parametrize("code", [888.8, 999.9, 8888, -99.9])
+def test_codes_in_daily_rain_are_gaps(climate, code):
+    table = series("D")
+    table.loc[::50, "rain"] = code
+    close(climate(table)["rain_mm"], [1245] * 3)
+
+
+@pytest.mark.parametrize("frequency", ["D", "MS"])
+def test_a_year_of_zeros_is_a_gap(climate, frequency):
+    table = series(frequency)
+    table.loc[table["date"].dt.year == 2013, ["rain", "temp"]] = 0
+    close(climate(table), [[1245, 26.5]] * 3)
+
+
+def test_a_station_with_a_few_days_of_a_month_is_left_out(climate):
+    other = series("D").assign(station="Ban B", lon=100.2, rain=9)
+    other = other[(other["date"].dt.month != 9) | (other["date"].dt.day == 1)]
+    close(climate(pd.concat([series("D"), other]))["rain_mm"], [1245] * 3)

@@ -283,3 +283,35 @@ def test_arbitrary_files_raise_only_our_error(tmp_path):
             )
             parsed += 1
     assert parsed > 10
+
+
+@pytest.mark.parametrize(
+    ("youngest", "band", "oldest"),
+    [
+        ("Y_LT5", "Y{}-{}", "Y_GE85"),
+        ("Y0T4", "Y{}T{}", "Y_GE85"),
+        ("Menor de 5 anos", "{} a {} anos", "85 anos e mais"),
+        ("Moins de 5 ans", "De {} à {} ans", "85 ans ou plus"),
+        ("unter 5 Jahre", "{0} bis unter {2} Jahre", "85 Jahre und mehr"),
+        ("0～4歳", "{}～{}歳", "85歳以上"),
+        ("Dưới 5 tuổi", "{}-{} tuổi", "85 tuổi trở lên"),
+    ],
+)
+def test_age_bands_in_any_language(youngest, band, oldest):
+    labels = [youngest, *(band.format(a, a + 4, a + 5) for a in range(5, 85, 5)), oldest]
+    expected = [*((age, age + 4) for age in range(0, 85, 5)), (85, math.inf)]
+    assert [band[:2] for band in ages.parse_bands(column(*labels))] == expected
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["C22", "C24", "C50"],
+        ["6 meses", "7 meses", "9 meses"],
+        ["0 a 4 anos", "5 a 9 anos", "10 a 14 anos", "grupo 7"],
+        ["หมู่ 1", "หมู่ 2", "หมู่ 3"],
+    ],
+)
+def test_other_numbers_are_not_ages(cells):
+    with pytest.raises(InputError, match="not an age"):
+        ages.parse_bands(column(*cells))

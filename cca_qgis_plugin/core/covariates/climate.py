@@ -11,8 +11,10 @@ from ..feedback import Feedback
 from ..geometry.area_means import Points, area_means
 from ..geometry.ground import arc_km, to_xyz
 from ..i18n import tr
+from .fills import looks_like_code
 from .interpolation import InverseDistance, Kriging, Nearest, Surface, fit_variogram
-from .stations import RAIN, Readings
+from .quantities import RAIN
+from .stations import Readings
 
 INVERSE_DISTANCE, NEAREST, KRIGING = range(3)
 
@@ -29,15 +31,18 @@ def _km_to_nearest(centres: np.ndarray, lonlat: np.ndarray) -> float:
     return float(np.median(arc_km(KDTree(to_xyz(lonlat)).query(to_xyz(centres))[0])))
 
 
-def place_stations(
-    lonlat: np.ndarray, centres: np.ndarray, table: str, feedback: Feedback
-) -> np.ndarray:
-    """Check that stations are near the districts, undoing swapped longitude and latitude."""
-    centres = centres[np.isfinite(centres[:, 0])]
+def in_degrees(lonlat: np.ndarray, table: str) -> tuple[np.ndarray, np.ndarray]:
+    """The coordinates with NaN for codes, and the rows that were plainly swapped."""
     # A latitude past 90 can only be a longitude, even if only some rows are swapped.
     swapped = (np.abs(lonlat[:, 1]) > 90) & (np.abs(lonlat[:, 0]) <= 90)
     lonlat = np.where(swapped[:, None], lonlat[:, ::-1], lonlat)
-    lonlat[(lonlat == 0).all(axis=1) | np.isin(lonlat, (-99.9, -999, -9999)).any(axis=1)] = np.nan
+    codes = list(filter(looks_like_code, np.unique(lonlat)))
+    unknown = (np.isin(lonlat, codes) & (np.abs(lonlat) > (360, 90))).any(axis=1)
+    lonlat[unknown | (lonlat == 0).all(axis=1)] = np.nan
+    if np.isnan(lonlat).any(axis=1).all():
+        raise InputError(
+            tr("No station of '{table}' has a place. Add their coordinates.", table=table)
+        )
     impossible = (np.abs(lonlat) > (360, 90)).any(axis=1)
     if 0 < impossible.mean() < 0.5:
         raise InputError(
@@ -48,6 +53,15 @@ def place_stations(
                 row=impossible.argmax() + 1,
             )
         )
+    return lonlat, swapped
+
+
+def place_stations(
+    lonlat: np.ndarray, centres: np.ndarray, table: str, feedback: Feedback
+) -> np.ndarray:
+    """Check that stations are near the districts, undoing swapped longitude and latitude."""
+    centres = centres[np.isfinite(centres[:, 0])]
+    lonlat, swapped = in_degrees(lonlat, table)
     places = pd.DataFrame(lonlat).drop_duplicates().to_numpy()
     as_given, reversed_ = (_km_to_nearest(centres, p) for p in (places, places[:, ::-1]))
     if min(as_given, reversed_) > _TOO_FAR_KM:
@@ -61,7 +75,7 @@ def place_stations(
     if as_given > max(200, 4 * reversed_):
         lonlat, swapped = lonlat[:, ::-1], ~swapped
     if swapped.any():
-        feedback.warn(
+        feedback.info(
             tr(
                 "'{table}': longitude and latitude were swapped in {count} rows, and are read "
                 "the right way round.",
@@ -132,7 +146,7 @@ def climate_means(
         for name, surface in surfaces.items():
             feedback.check()
             # Kriging weights can be negative; rain cannot.
-            columns.append(surface.at(points).clip(0 if name == RAIN else -np.inf))
+            columns.append(surface.at(points).clip(0 if name == RAIN.name else -np.inf))
         return np.column_stack(columns)
 
     # The steps of a nearest-station surface need more points than a smooth one.

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..feedback import Feedback
 from ..i18n import tr
-from ..tables.dates import parse_dates
+from ..tables.dates import Dates, parse_dates, parse_months
+from ..tables.numbers import parse_numbers
 from ..tables.table import Table, as_text
+from .quantities import RAIN
+from .station_fields import StationFields
 
 _DAYS = np.array([31, 28.25, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 _MONTH = ["station", "year", "month"]
+_FEWEST_DAYS = 15  # of a calendar month, over all years
+_WET_MONTH_MM = 100
 
 
 @dataclass(frozen=True)
@@ -25,29 +32,40 @@ class Series:
     table: Table
 
     @classmethod
-    def read(cls, table: Table, station_field: str, date_field: str) -> Series:
-        stations, days = table.column(station_field), table.column(date_field)
-        stations.refuse([not text for text in stations.texts], tr("is empty. Name the station."))
-        dates = parse_dates(days)
-        if (dates.month == 0).any():
-            raise days.row_error(
-                dates.month == 0,
-                tr("has no month. A series needs daily or monthly dates."),
-            )
-        _, first, station = np.unique(stations.texts, return_index=True, return_inverse=True)
-        names = [as_text(stations.values[place]) for place in first]
+    def read(cls, table: Table, fields: StationFields, places: pd.DataFrame) -> Series:
+        """Without a station field, each of the rows' `places` is a station."""
+        if fields.station:
+            stations = table.column(fields.station)
+            stations.refuse([not t for t in stations.texts], tr("is empty. Name the station."))
+            _, first, station = np.unique(stations.texts, return_index=True, return_inverse=True)
+            names, station = [as_text(stations.values[at]) for at in first], stations.rows(station)
+        else:
+            station = places.groupby(list(places), sort=False, dropna=False).ngroup().to_numpy()
+            names = [f"{lon:g}, {lat:g}" for lon, lat in places.drop_duplicates().to_numpy()]
         return cls(
-            pd.DataFrame({"station": stations.rows(station), **dates._asdict()}), names, table
+            pd.DataFrame({"station": station, **_dates(table, fields)._asdict()}), names, table
         )
 
     def means(self, values: np.ndarray, field: str) -> pd.Series:
         """Each station's annual mean; NaN if it lacks a calendar month."""
         return self._by_month(self._known(values, field)).mean(axis=1, skipna=False)
 
-    def rain_totals(self, values: np.ndarray, field: str) -> pd.Series:
+    def rain_totals(self, values: np.ndarray, field: str, feedback: Feedback) -> pd.Series:
+        """Each station's mean annual total; NaN if it lacks a calendar month."""
         rows = self._known(values, field)
-        months = self._by_month(rows)
-        daily = months.index.isin(self._daily_stations(rows, field))
+        stations = self._daily_stations(rows, field)
+        idle = _idle(rows, rows["station"].isin(stations))
+        if idle.any():
+            feedback.info(
+                tr(
+                    "'{field}': {count} months have no rain at all in a wet season or for a whole "
+                    "year, and are taken as missing.",
+                    field=field,
+                    count=len(rows[idle].drop_duplicates(_MONTH)),
+                )
+            )
+        months = self._by_month(rows[~idle])
+        daily = months.index.isin(stations)
         return (months * np.where(daily[:, None], _DAYS, 1)).sum(axis=1, skipna=False)
 
     def _known(self, values: np.ndarray, field: str) -> pd.DataFrame:
@@ -60,7 +78,10 @@ class Series:
         return rows
 
     def _by_month(self, rows: pd.DataFrame) -> pd.DataFrame:
-        months = rows.groupby(["station", "month"])["value"].mean().unstack()
+        grouped = rows.groupby(["station", "month"])["value"]
+        daily = rows.groupby(_MONTH).size().groupby("station").max() > 2
+        enough = grouped.size().ge(daily * _FEWEST_DAYS, level="station")
+        months = grouped.mean().where(enough).unstack()
         return months.reindex(index=range(len(self.names)), columns=range(1, 13))
 
     def _daily_stations(self, rows: pd.DataFrame, field: str) -> np.ndarray:
@@ -80,7 +101,11 @@ class Series:
         self._refuse(
             rows[rows["value"] >= 999],
             field,
-            tr("has 999 mm or more in a day. Leave the cell empty if the value is missing."),
+            tr(
+                "has 999 mm or more in a day. Choose the unit if it is tenths of mm, or leave "
+                "the cell empty if the value is missing."
+            ),
+            [RAIN.name],
         )
         stations = rows["station"]
         days = rows.groupby(_MONTH)["day"].transform("size").groupby(stations).transform("mean")
@@ -91,7 +116,9 @@ class Series:
         )
         return stations.unique()
 
-    def _refuse(self, rows: pd.DataFrame, field: str, problem: str) -> None:
+    def _refuse(
+        self, rows: pd.DataFrame, field: str, problem: str, about: Sequence[str] = ()
+    ) -> None:
         if len(rows):
             raise InputError(
                 tr(
@@ -101,5 +128,38 @@ class Series:
                     row=self.table.frame.index[rows.index[0]],
                     station=self.names[rows["station"].iloc[0]],
                     problem=problem,
-                )
+                ),
+                about,
             )
+
+
+def _dates(table: Table, fields: StationFields) -> Dates:
+    if fields.date:
+        column = table.column(fields.date)
+        dates = parse_dates(column)
+    else:
+        column, year, day = table.column(fields.month), np.zeros(len(table)), np.zeros(len(table))
+        if fields.year:
+            year = parse_dates(table.column(fields.year), year_only=True).year
+        if fields.day:
+            days = table.column(fields.day)
+            day = days.rows(parse_numbers(days))
+        dates = Dates(year, parse_months(column), day)
+    if (dates.month == 0).any():
+        raise column.row_error(
+            dates.month == 0, tr("has no month. A series needs daily or monthly dates.")
+        )
+    return dates
+
+
+def _idle(rows: pd.DataFrame, daily: pd.Series) -> pd.Series:
+    """Rows of the months in which a gauge that shows no rain cannot have been read."""
+    rain = rows["value"] * np.where(daily, _DAYS.mean(), 1)
+    months = rain.groupby([rows[key] for key in _MONTH]).mean()
+    usual = months.groupby(["station", "month"]).transform("median")
+    years = months.groupby(["station", "year"])
+    total = years.transform("sum")
+    wet_station = total.groupby("station").transform("max") > RAIN.usual[0]
+    blank_year = (total == 0) & (years.transform("size") == 12) & wet_station
+    idle = (months == 0) & ((usual > _WET_MONTH_MM) | blank_year)
+    return rows.join(idle.rename("idle"), on=_MONTH)["idle"].astype(bool)

@@ -12,13 +12,26 @@ from ..feedback import Feedback
 from ..i18n import tr
 from ..tables.numbers import read_numbers
 from ..tables.table import Table
+from .believable import refuse_impossible, refuse_unusual, without_false_zeros
+from .fills import without_fills
+from .quantities import RAIN, TEMPERATURE, Quantity, Unit
 from .series import Series
+from .station_fields import TRACE, StationFields, with_dates, with_variables
 
-RAIN, TEMPERATURE = "rain_mm", "temp_c"
+DASH_UNKNOWN, DASH_DRY, DASH_MISSING = range(3)
 
-_MISSING_CODES = [-99.9, -99.99, -999, -999.9, -9999, -9999.9, -99999]
-_TRACE = dict.fromkeys(["t", "tr", "trace"], 0.0)
-_POSSIBLE = {RAIN: (0, 30_000), TEMPERATURE: (-70, 50)}
+_DASHES_THAT_MATTER = 0.02
+
+
+@dataclass(frozen=True)
+class StationOptions:
+    """What the analyst says of the stations' values."""
+
+    rain_unit: Unit = RAIN.units[0]
+    temp_unit: Unit = TEMPERATURE.units[0]
+    dash: int = DASH_UNKNOWN
+    allow_unusual: bool = False
+    need_both: bool = False  # rain and temperature
 
 
 @dataclass(frozen=True)
@@ -29,38 +42,92 @@ class Readings:
     values: np.ndarray
 
 
-def _values(table: Table, field: str, variable: str) -> np.ndarray:
-    is_rain = variable == RAIN
-    values = read_numbers(table, field, large=is_rain, words=_TRACE if is_rain else None)
-    values = np.where(np.isin(values.round(2), _MISSING_CODES), np.nan, values)
-    low, high = _POSSIBLE.get(variable, (-np.inf, np.inf))
-    impossible = (values < low) | (values > high) | (is_rain & np.isin(values, (9999, 9999.9)))
-    if impossible.any():
-        raise table.column(field).row_error(
-            impossible,
-            tr(
-                "cannot be rain in mm or a temperature in °C. Convert the unit, or leave the "
-                "cell empty if the value is missing."
-            ),
-        )
+def read_stations(
+    table: Table, lonlat: np.ndarray, fields: StationFields, how: StationOptions, feedback: Feedback
+) -> dict[str, Readings]:
+    """Annual values at each place, by the name of the new field. `lonlat` is for each row."""
+    rows = pd.DataFrame(lonlat.round(5), columns=["lon", "lat"])
+    fields = with_variables(table, fields, how.need_both, feedback)
+    fields = with_dates(table, fields, bool(rows.dropna().duplicated().any()), feedback)
+    series = Series.read(table, fields, rows) if fields.date or fields.month else None
+    if series:
+        rows = rows.groupby(series.rows["station"]).median()
+    elif not fields.year:
+        _refuse_series(rows, table)
+    else:
+        _refuse_series(rows.assign(year=table.column(fields.year).index), table)
+
+    variables: dict[str, tuple[str, Quantity | None]] = {
+        quantity.name: (field, quantity)
+        for field, quantity in ((fields.rain, RAIN), (fields.temp, TEMPERATURE))
+        if field
+    }
+    variables |= {name: (name, None) for name in fields.others if name.lower() not in variables}
+    readings = {}
+    for name, (field, quantity) in variables.items():
+        feedback.check()
+        values = _values(table, field, quantity, how, series is not None, feedback)
+        annual = annual_values(values, series, quantity, field, feedback)
+        places = _by_place(rows.assign(value=annual), table.name, field, feedback)
+        if quantity and not how.allow_unusual:
+            refuse_unusual(places, quantity, table.name, field)
+        readings[name] = Readings(places.index.to_frame().to_numpy(), places.to_numpy())
+    return readings
+
+
+def _values(
+    table: Table,
+    field: str,
+    quantity: Quantity | None,
+    how: StationOptions,
+    is_series: bool,
+    feedback: Feedback,
+) -> np.ndarray:
+    """Each row's value in mm or °C."""
+    words = dict(TRACE) if quantity is RAIN else {}
+    if quantity is RAIN and is_series and _dash_is_dry(table, field, how.dash):
+        words["-"] = 0
+    values = read_numbers(table, field, large=quantity is RAIN, words=words)
+    values = without_fills(values, table.name, field, feedback)
+    if quantity:
+        unit = how.rain_unit if quantity is RAIN else how.temp_unit
+        values = (values - unit.zero) * unit.factor
+        refuse_impossible(values, quantity, table, field)
     return values
 
 
-def read_variable(
-    table: Table,
-    lonlat: np.ndarray,
-    field: str,
-    variable: str,
+def _dash_is_dry(table: Table, field: str, dash: int) -> bool:
+    column = table.column(field)
+    dashes = column.rows([text == "-" for text in column.texts], bool)
+    if dash == DASH_UNKNOWN and dashes.mean() > _DASHES_THAT_MATTER:
+        message = tr(
+            "'{table}', column '{field}': {count} rows have '-', which may mean no rain or no "
+            "measurement. Say which it means.",
+            table=table.name,
+            field=field,
+            count=dashes.sum(),
+        )
+        raise InputError(message, about=["dash"])
+    return dash == DASH_DRY
+
+
+def annual_values(
+    values: np.ndarray,
     series: Series | None,
+    quantity: Quantity | None,
+    field: str,
     feedback: Feedback,
-) -> Readings:
-    rows = pd.DataFrame({"lon": lonlat[:, 0], "lat": lonlat[:, 1]})
-    values = _values(table, field, variable)
+) -> np.ndarray:
+    """A value for each station of the series or, without one, for each row."""
+    if quantity is TEMPERATURE:
+        values = without_false_zeros(values, TEMPERATURE, field, feedback)
     if series:
-        rows = rows.groupby(series.rows["station"]).median()
-        rows["value"] = (series.rain_totals if variable == RAIN else series.means)(values, field)
-        lacking = [series.names[station] for station in rows.index[rows["value"].isna()]]
-        if lacking:
+        totals = quantity is RAIN
+        annual = (
+            series.rain_totals(values, field, feedback) if totals else series.means(values, field)
+        )
+        values = annual.to_numpy()
+        if lacking := [series.names[station] for station in np.flatnonzero(np.isnan(values))]:
             feedback.warn(
                 tr(
                     "'{field}': {count} stations lack a calendar month and are left out: {names}.",
@@ -69,20 +136,21 @@ def read_variable(
                     names=", ".join(lacking[:20]),
                 )
             )
-    else:
-        rows["value"] = values
-        _refuse_series(rows, table)
+    return without_false_zeros(values, RAIN, field, feedback) if quantity is RAIN else values
+
+
+def _by_place(rows: pd.DataFrame, table: str, field: str, feedback: Feedback) -> pd.Series:
     usable = rows.dropna()
     if usable.empty:
         raise InputError(
             tr(
                 "'{table}' has no station with both a place and a value of '{field}'. Check the "
                 "field; a series needs every calendar month.",
-                table=table.name,
+                table=table,
                 field=field,
             )
         )
-    places = usable.round({"lon": 5, "lat": 5}).groupby(["lon", "lat"])["value"].mean()
+    places = usable.groupby(["lon", "lat"])["value"].mean()
     feedback.info(
         tr(
             "'{field}': {used} stations at {places} places; {dropped} lack a value or a place.",
@@ -92,39 +160,16 @@ def read_variable(
             dropped=len(rows) - len(usable),
         )
     )
-    _warn_of_outliers(places, field, variable, feedback)
-    return Readings(places.index.to_frame().to_numpy(), places.to_numpy())
+    return places
 
 
-def _warn_of_outliers(places: pd.Series, field: str, variable: str, feedback: Feedback) -> None:
-    """0 and -9.9 often stand for a missing value, though somewhere each could be true."""
-    median = places.median()
-    far = {
-        RAIN: (places < median / 20) | (places > median * 6),
-        TEMPERATURE: (places - median).abs() > 15,
-    }
-    if variable not in far:
-        return
-    for (lon, lat), value in places[far[variable]].head(5).items():
-        feedback.warn(
-            tr(
-                "'{field}' is {value:g} at {lon:g}, {lat:g}, far from the other stations. If that "
-                "means missing, empty the cell.",
-                field=field,
-                value=value,
-                lon=lon,
-                lat=lat,
-            )
-        )
-
-
-def _refuse_series(rows: pd.DataFrame, table: Table) -> None:
+def _refuse_series(keys: pd.DataFrame, table: Table) -> None:
     """Averaging a series as if it were stations would give monthly rain for annual."""
-    if rows.groupby(["lon", "lat"]).size().median() >= 4:
-        raise InputError(
-            tr(
-                "'{table}' has many rows for each place, like a series. Choose its station and "
-                "date fields, or reduce it to one row for each station.",
-                table=table.name,
-            )
+    sizes = keys.groupby(list(keys)).size()
+    if sizes[sizes >= 4].sum() > sizes.sum() / 2 or sizes.max() >= 12:
+        message = tr(
+            "'{table}' has many rows for one place, like a series. Choose its date field or its "
+            "month field, or reduce it to one row for each station.",
+            table=table.name,
         )
+        raise InputError(message, about=["date", "month"])

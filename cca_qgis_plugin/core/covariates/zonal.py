@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
@@ -30,9 +30,10 @@ class Grid(Protocol):
     strip_height: int
     scale: float
     offset: float
+    unit: str
 
-    def reader(self) -> AbstractContextManager[Reader]:
-        """A reader for one thread, whose cache ends with it."""
+    def reader(self, fills: Sequence[float]) -> AbstractContextManager[Reader]:
+        """A reader for one thread, whose cache ends with it. `fills` are missing too."""
 
 
 class _Totals:
@@ -50,8 +51,10 @@ class _Totals:
         np.maximum.at(self.high, owner, high.astype(float))
 
 
-def zonal_statistics(polygons: np.ndarray, grid: Grid, feedback: Feedback) -> pd.DataFrame:
-    """mean, sd, min, max and cover for polygons in the grid's CRS."""
+def zonal_statistics(
+    polygons: np.ndarray, grid: Grid, fills: Sequence[float], feedback: Feedback
+) -> pd.DataFrame:
+    """mean, sd, min, max and cover of the cells as stored, for polygons in the grid's CRS."""
     area = shapely.area(polygons) / abs(np.linalg.det(grid.geotransform[:, 1:]))
     edges = _edges_on(grid, polygons)
     top = np.minimum(edges.start[:, 1], edges.end[:, 1])
@@ -67,7 +70,7 @@ def zonal_statistics(polygons: np.ndarray, grid: Grid, feedback: Feedback) -> pd
                 Edges(*(part.take(near, axis=0) for part in edges)), rows, grid.width
             )
             boundary = boundary.take(boundary.share > least[boundary.owner])
-            with grid.reader() as read:
+            with grid.reader(fills) as read:
                 for tile in _tiles(boundary, split_at_tiles(inside, _TILE_WIDTH)):
                     feedback.check()
                     _add_tile(totals, read, *tile)
@@ -76,7 +79,7 @@ def zonal_statistics(polygons: np.ndarray, grid: Grid, feedback: Feedback) -> pd
     whole = _Totals(len(polygons))
     for totals in feedback.map(strip, chunks(grid.height, grid.strip_height)):
         whole.add(np.arange(len(polygons)), list(totals.sums), totals.low, totals.high)
-    return _statistics(whole, area, grid)
+    return _statistics(whole, area)
 
 
 def _edges_on(grid: Grid, polygons: np.ndarray) -> Edges:
@@ -142,18 +145,17 @@ def _add_runs(
     totals.add(owner, [count, total, reduce(np.add, np.square(cells, out=cells), 0)], low, high)
 
 
-def _statistics(totals: _Totals, area: np.ndarray, grid: Grid) -> pd.DataFrame:
+def _statistics(totals: _Totals, area: np.ndarray) -> pd.DataFrame:
     weight, total, squares = totals.sums
     low, high = (np.where(weight > 0, end, np.nan) for end in (totals.low, totals.high))
     mean = np.clip(divide(total, weight), low, high)
     variance = np.where(low == high, 0, np.maximum(divide(squares, weight) - mean**2, 0))
-    ends = [end * grid.scale + grid.offset for end in (low, high)]
     return pd.DataFrame(
         {
-            "mean": mean * grid.scale + grid.offset,
-            "sd": np.sqrt(variance) * abs(grid.scale),
-            "min": np.minimum(*ends),
-            "max": np.maximum(*ends),
+            "mean": mean,
+            "sd": np.sqrt(variance),
+            "min": low,
+            "max": high,
             "cover": np.minimum(divide(weight, area), 1).round(12),
         }
     )

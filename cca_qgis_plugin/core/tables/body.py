@@ -46,7 +46,7 @@ def read_body(grid: pd.DataFrame, header: Header, request: Request, feedback: Fe
             )
         )
     frame = pd.DataFrame({name: grid[position] for name, position in positions.items()})
-    return Table(request.table, frame[keep], encoding=request.encoding)
+    return Table(request.table, frame[keep], encoding=request.encoding, title=header.title)
 
 
 def _has_value(cells: pd.Series) -> np.ndarray:

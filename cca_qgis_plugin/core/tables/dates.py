@@ -55,6 +55,21 @@ def month_named(text: str) -> int | None:
     return _MONTHS.get(word.group().replace(".", "")) if word else None
 
 
+def parse_months(column: Column) -> np.ndarray:
+    """Each row's month from 1 to 12, written as a number or a name."""
+    months = [
+        int(text) if re.fullmatch(r"0?[1-9]|1[012]", text) else month_named(text)
+        for text in column.texts
+    ]
+    column.refuse(
+        [not month for month in months],
+        tr(
+            "is not a month. Write it as a number from 1 to 12, or remove the row if it is a total."
+        ),
+    )
+    return column.rows(months, np.int32)
+
+
 def from_serial(days: int) -> Date:
     """A date that Excel shows as a number."""
     date = datetime.date(1899, 12, 30) + datetime.timedelta(days)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..errors import InputError
 from ..i18n import tr
@@ -33,6 +33,7 @@ class Header:
     rows: range  # empty where the table has none; the data begin at its stop
     names: Row
     lower: Sequence[str] = ()  # the second row of two, whose cells name columns too
+    title: str = ""
 
     @property
     def width(self) -> int:
@@ -60,8 +61,9 @@ def find_header(head: list[Row], request: Request) -> Header:
         header = max([header, *wide], key=lambda row: row.matches(request))
     below = list(filter(None, head[header.rows.stop])) if header.rows.stop < len(head) else []
     if header.rows and len(below) > 1 and all(map(_TAG.fullmatch, below)):
-        return Header(range(header.rows.start, header.rows.stop + 1), header.names, header.lower)
-    return header
+        header = replace(header, rows=range(header.rows.start, header.rows.stop + 1))
+    above = (cell for row in head[: header.rows.start] for cell in row if cell)
+    return replace(header, title=" ".join(above))
 
 
 def _filled(row: Sequence[str]) -> int:

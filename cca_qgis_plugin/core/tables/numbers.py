@@ -33,12 +33,12 @@ def read_numbers(
 
 
 def parse_numbers(
-    column: Column, large: bool = False, words: Mapping[str, float] | None = None
+    column: Column, large: bool = False, words: Mapping[str, float] | None = None, problem: str = ""
 ) -> np.ndarray:
     """One number for each distinct value.
 
     `large` marks quantities that run into thousands, such as people. `words` gives the value of
-    cells such as T for a trace of rain.
+    cells such as T for a trace of rain. `problem` is what to say of a cell that is no number.
     """
     known = {**dict.fromkeys(MISSING, np.nan), **(words or {})}
     numbers = np.full(len(column.values), np.nan)
@@ -50,20 +50,21 @@ def parse_numbers(
             numbers[place] = value
         else:
             written[place] = _SPACED_THOUSANDS.sub("", text)
-    decimal = _decimal_mark(column, written, large)
+    problem = problem or tr("is not a number. Correct it, or leave the cell empty.")
+    decimal = _decimal_mark(column, written, large, problem)
     to_python = str.maketrans(decimal, ".", "," if decimal == "." else ".")
     numbers[list(written)] = [float(text.translate(to_python)) for text in written.values()]
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
-def _decimal_mark(column: Column, written: dict[int, str], large: bool) -> str:
+def _decimal_mark(column: Column, written: dict[int, str], large: bool, problem: str) -> str:
     fails = {
         mark: [place for place, text in written.items() if not form.fullmatch(text)]
         for mark, form in _FORMS.items()
     }
     if fails["."] and fails[","]:
         neither = np.isin(np.arange(len(column.values)), list({*fails["."]} & {*fails[","]}))
-        column.refuse(neither, tr("is not a number. Correct it, or leave the cell empty."))
+        column.refuse(neither, problem)
         raise column.error(
             min(fails.values(), key=len)[0],
             tr("has another decimal mark than the rest of the column. Use one mark throughout."),
@@ -105,7 +106,8 @@ def _mark_before_three_digits(column: Column, written: dict[int, str], large: bo
 def read_counts(table: Table, name: str) -> np.ndarray:
     """Counts of people or cases. Statistical tables print a dash for none."""
     column = table.column(name)
-    counts = parse_numbers(column, large=True, words={"-": 0})
+    problem = tr("is not a count. Enter the number, or 0 for none.")
+    counts = parse_numbers(column, large=True, words={"-": 0}, problem=problem)
     column.refuse(counts < 0, tr("is negative. Correct the count."))
-    column.refuse(np.isnan(counts), tr("is not a count. Enter the number, or 0 for none."))
+    column.refuse(np.isnan(counts), problem)
     return column.rows(counts)

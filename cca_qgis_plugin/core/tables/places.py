@@ -8,7 +8,7 @@ TAMBON, AMPHOE, PROVINCE, MUNICIPALITY = "tambon", "amphoe", "province", "munici
 
 _PREFIX = re.compile(
     rf"(?P<{TAMBON}>ตำบล|ต\.|แขวง|tambon )"
-    rf"|(?P<{AMPHOE}>(กิ่ง ?)?(อำเภอ|อ\.)|เขต|amphoe )"
+    rf"|(?P<{AMPHOE}>(กิ่ง ?)?(อำเภอ|อ\.)|(ท้องถิ่น)?เขต|amphoe )"
     rf"|(?P<{PROVINCE}>จังหวัด|จ\.|changwat )"
     rf"|(?P<{MUNICIPALITY}>(ท้องถิ่น)?เทศบาล(ตำบล|เมือง|นคร)?)"
 )

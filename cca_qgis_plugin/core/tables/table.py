@@ -121,6 +121,7 @@ class Table:
     frame: pd.DataFrame  # indexed by row number, from 1
     private: bool = False  # its rows are patients
     encoding: str = ""  # of the text file that it came from
+    title: str = ""  # what stands above its header
 
     def __len__(self) -> int:
         return len(self.frame)

@@ -18,6 +18,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QMetaType
 
+from ...core.covariates.fills import without_fills
 from ...core.errors import MAX_DISTRICTS, InputError, check_limit
 from ...core.feedback import Feedback
 from ...core.geometry.ground import centroids
@@ -129,10 +130,13 @@ class Districts:
         """A field's numbers; all NaN if `name` is empty."""
         return read_numbers(self.table(name), name) if name else np.full(len(self), np.nan)
 
+    def measurements(self, name: str) -> np.ndarray:
+        """As `numbers`, with NaN for fill values such as -9999."""
+        return without_fills(self.numbers(name), self.name, name, self._feedback)
+
     def matrix(self, names: Sequence[str]) -> np.ndarray:
-        return (
-            np.array([self.numbers(name) for name in names]).reshape(len(names), len(self)).T.copy()
-        )
+        columns = np.array([self.measurements(name) for name in names])
+        return columns.reshape(len(names), len(self)).T.copy()
 
     def texts(self, name: str) -> pd.Series:
         """A field as labels. Spellings that differ only in case or spacing become the first."""

@@ -11,14 +11,16 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
+    QgsProcessingParameters,
     QgsProcessingUtils,
     QgsVectorLayer,
+    QgsWkbTypes,
 )
 
 from ...core.errors import InputError
 from ...core.i18n import tr
 from ..locations import Location, layers_in, locations_of, unwrap
-from .formats import is_table_file
+from .formats import is_file, is_table_file
 from .raster import RasterBand
 from .sources import Source
 from .tables import TableFile, TableLayer
@@ -39,7 +41,7 @@ class Inputs:
         takers = {
             "source": self._source,
             "raster": self._raster,
-            "multilayer": self._layers,
+            "multilayer": self._several,
             "file": self._file,
         }
         for definition in algorithm.parameterDefinitions():
@@ -72,7 +74,16 @@ class Inputs:
             return TableFile(Path(layer), encoding)
         if not isinstance(layer, QgsMapLayer):
             hint = QgsProcessingUtils.LayerHint.Vector
-            layer = QgsProcessingUtils.mapLayerFromString(str(layer), self._context, True, hint)
+            text = _one_layer_of(str(layer), polygons=not is_table)
+            layer = QgsProcessingUtils.mapLayerFromString(text, self._context, True, hint)
+            if layer is None and is_file(text):
+                raise InputError(
+                    tr(
+                        "'{file}' is damaged, or in a format that QGIS cannot read. Save a table "
+                        "as CSV, and a map as a GeoPackage.",
+                        file=Path(text).name,
+                    )
+                )
         if not isinstance(layer, QgsVectorLayer):
             raise InputError(self._algorithm.invalidSourceError(self._parameters, name))
         self._note(name, layer)
@@ -81,21 +92,47 @@ class Inputs:
         return TableLayer(layer, source, encoding) if is_table else source
 
     def _raster(self, name: str) -> RasterBand:
-        layer = self._value("RasterLayer", name)
+        return self._band(name, self._parameters.get(name))
+
+    def _band(self, name: str, value: Any) -> RasterBand:
+        layer = QgsProcessingParameters.parameterAsRasterLayer(
+            self._algorithm.parameterDefinition(name), value, self._context
+        )
         if layer is None:
-            raise InputError(tr("The raster cannot be opened. Check its path and format."), [name])
+            message = tr(
+                "The raster '{layer}' cannot be opened. Check its path and format.",
+                layer=unwrap(value, self._context),
+            )
+            raise InputError(message, [name])
         self._note(name, layer)
         return RasterBand(layer, self._value("Int", "BAND") or 1)
 
-    def _layers(self, name: str) -> list[Source]:
+    def _several(self, name: str) -> list[Path] | list[RasterBand] | list[Source]:
+        kind, value = (
+            self._algorithm.parameterDefinition(name).layerType(),
+            self._parameters.get(name),
+        )
+        values = value if isinstance(value, list) else [value]
+        if kind == Qgis.ProcessingSourceType.Raster:
+            return [self._band(name, each) for each in values]
+        if kind != Qgis.ProcessingSourceType.File:
+            return self._layers(name, values)
+        paths = self._value("FileList", name)
+        for path in paths:
+            self._note(name, path)
+        return list(map(Path, paths))
+
+    def _layers(self, name: str, values: list[Any]) -> list[Source]:
         """QGIS silently drops a layer that it cannot open, and reads one layer of a file."""
-        values, layers = self._parameters.get(name), []
-        for value in values if isinstance(values, list) else [values]:
+        layers = []
+        for value in values:
             found = self._algorithm.parameterAsLayerList({name: [value]}, name, self._context)
-            if isinstance(value, str) and value.lower().endswith(".gpkg"):
-                spatial = [d for d in layers_in(value) if d.wkbType() != Qgis.WkbType.NoGeometry]
-                found = [QgsVectorLayer(details.uri(), details.name()) for details in spatial]
-            if not found or not all(isinstance(f, QgsVectorLayer) and f.isSpatial() for f in found):
+            if is_file(value) and len(within := layers_in(value)) > 1:
+                found = [QgsVectorLayer(details.uri(), details.name()) for details in within]
+                found = [layer for layer in found if layer.isSpatial() or not layer.isValid()]
+            if not found or not all(
+                isinstance(f, QgsVectorLayer) and f.isValid() and f.isSpatial() for f in found
+            ):
                 raise InputError(
                     tr(
                         "'{layer}' cannot be opened as a layer with geometry. Check its path.",
@@ -106,3 +143,24 @@ class Inputs:
         for layer in layers:
             self._note(name, layer)
         return [Source(layer, self._context.transformContext()) for layer in layers]
+
+
+def _one_layer_of(source: str, polygons: bool) -> str:
+    """QGIS would take the first layer of a file that has several, without a word."""
+    layers = layers_in(source) if is_file(source) else []
+    if len(layers) < 2:
+        return source
+    kinds = (Qgis.GeometryType.Polygon, Qgis.GeometryType.Unknown)
+    fitting = [d for d in layers if not polygons or QgsWkbTypes.geometryType(d.wkbType()) in kinds]
+    meant = [details for details in fitting if details.name() == Path(source).stem] or fitting
+    if len(meant) > 1:
+        raise InputError(
+            tr(
+                "'{file}' has several layers ({layers}). Load the one you mean and choose it, or "
+                "add |layername={first} or another to the path.",
+                file=Path(source).name,
+                layers=", ".join(details.name() for details in meant),
+                first=meant[0].name(),
+            )
+        )
+    return meant[0].uri() if meant else source

@@ -136,6 +136,7 @@ def lonlat_batches(sources: Sequence[Source], feedback: Feedback) -> Iterator[np
     total, done = sum(max(source.count, 0) for source in sources), 0
     names = ", ".join(source.name for source in sources)
     check_limit(total, MAX_WATER_FEATURES, names, tr("features"))
+    feedback.info(tr("Layers read: {names}.", names=names))
     for source in sources:
         require_crs(source.crs, source.name)
         for batch in source.batches(QgsFeatureRequest().setNoAttributes(), feedback):

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 from osgeo import gdal
 
-from ...core.errors import MAX_ROWS, MAX_TABLE_BYTES, check_limit
+from ...core.errors import MAX_ROWS, MAX_TABLE_BYTES, InputError, check_limit
 from ...core.feedback import Feedback
 from ...core.i18n import tr
-from ...core.tables.files import read_sheets, read_text, unreadable
+from ...core.tables.files import read_grid, read_sheets, read_text, unreadable
 from ...core.tables.headers import Request
 from ...core.tables.table import Table
 from .formats import WORKBOOK_SUFFIXES
@@ -31,16 +33,46 @@ def is_workbook(path: Path) -> bool:
 def read_file(path: Path, sheet: str, request: Request, feedback: Feedback) -> Table:
     """Without a `sheet`, a workbook's is the one that has the columns."""
     check_limit(path.stat().st_size, MAX_TABLE_BYTES, request.table, tr("bytes"))
+    if path.suffix.lower() == ".dta":
+        return read_grid(_stata_cells(path, request), request, feedback)
     if not is_workbook(path):
         return read_text(path.read_bytes(), request, feedback)
+    with _opening(request):
+        sheets = dict(_sheets(path, sheet, feedback))
+    if not sheets:
+        raise InputError(
+            tr(
+                "'{table}' has no sheet '{sheet}'. Check its name.",
+                table=request.table,
+                sheet=sheet,
+            )
+        )
+    return read_sheets(sheets, request, feedback)
+
+
+def first_sheet(path: Path, feedback: Feedback) -> str:
+    """The first sheet with more than a title on it; empty if the file has none."""
+    if not is_workbook(path):
+        return ""
+    with _opening(Request(path.name, [])):
+        return next((name for name, grid in _sheets(path, "", feedback) if len(grid) > 1), "")
+
+
+@contextmanager
+def _opening(request: Request) -> Iterator[None]:
     try:
         with gdal.ExceptionMgr(), gdal.config_options(_AS_SAVED):
-            sheets = dict(_sheets(path, sheet, feedback))
+            yield
     except RuntimeError as error:
         raise unreadable(request, str(error)) from error
-    if not sheets:
-        raise unreadable(request, tr("it has no sheet '{sheet}'", sheet=sheet))
-    return read_sheets(sheets, request, feedback)
+
+
+def _stata_cells(path: Path, request: Request) -> pd.DataFrame:
+    try:
+        frame = pd.read_stata(path)
+    except (ValueError, struct.error) as error:
+        raise unreadable(request, str(error).strip()) from error
+    return pd.DataFrame([list(frame), *frame.to_numpy(object)], dtype=object)
 
 
 def _sheets(path: Path, only: str, feedback: Feedback) -> Iterator[tuple[str, pd.DataFrame]]:

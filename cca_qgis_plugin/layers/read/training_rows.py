@@ -34,7 +34,7 @@ def read_training_rows(
         districts.matrix(predictors),
         places_of(districts.centres),
         numbers,
-        districts.numbers(target),
+        districts.measurements(target),
         _counts(districts, cases),
         _counts(districts, expected),
     )

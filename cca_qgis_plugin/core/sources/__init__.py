@@ -1,0 +1,1 @@
+"""The layouts of particular sources, which the general reader need not know."""
