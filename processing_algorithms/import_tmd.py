@@ -48,6 +48,8 @@ class ImportTmd(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
+        import numpy as np
+
         from ..cca_qgis_plugin.core.covariates.station_fields import StationFields
         from ..cca_qgis_plugin.core.sources.tmd import points_of, station_normals
         from ..cca_qgis_plugin.layers.features import Features
@@ -59,7 +61,7 @@ class ImportTmd(Algorithm):
         files = feedback.part(0, 0.5).each(run.inputs["FILES"])
         tables = [TableFile(path, encoding).read([], feedback, others=True) for path in files]
         normals = station_normals(tables, feedback.part(0.5, 1))
-        points = [None] * len(normals)
+        points = np.full(len(normals), None)
         if "STATIONS" in run.inputs:
             columns = StationFields(**{key: run.text(name) for key, name in _COLUMNS.items()})
             listed, lonlat = located_stations(run.inputs["STATIONS"], columns, feedback)

@@ -28,7 +28,7 @@ class ReadTable(Algorithm):
     )
 
     def definitions(self) -> list[p.Definition]:
-        patterns = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
+        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in TABLE_SUFFIXES)
         return [
             QgsProcessingParameterFile(
                 "TABLE", tr("Text file or workbook"), fileFilter=f"{tr('Tables')} ({patterns})"

@@ -272,3 +272,22 @@ def test_a_file_without_a_header_keeps_its_first_rows(data, check, tmp_path):
     cases.to_csv(tmp_path / "c.csv", index=False, header=False)
     names = ("CASE_AREA", "CASE_SEX", "CASE_AGE", "CASE_DATE", "CASE_SITE")
     check(CASES=str(tmp_path / "c.csv"), **{name: f"field_{n}" for n, name in enumerate(names, 1)})
+
+
+def test_a_workbook_that_counts_from_1904_is_not_read_four_years_early(data, check, tmp_path):
+    from openpyxl.utils.datetime import CALENDAR_MAC_1904
+
+    cases = pd.read_csv(data / "forms/cases.csv", parse_dates=["diagnosed"])
+    with pd.ExcelWriter(tmp_path / "c.xlsx") as writer:
+        writer.book.epoch = CALENDAR_MAC_1904
+        cases.to_excel(writer, index=False)
+    with refused("1904", "as CSV"):
+        check(CASES=str(tmp_path / "c.xlsx"))
+    pd.read_excel(tmp_path / "c.xlsx").to_csv(tmp_path / "c.csv", index=False)
+    check(CASES=str(tmp_path / "c.csv"))
+
+
+def test_accents_in_utf8_are_not_taken_for_thai(data, tmp_path):
+    text = (data / "forms/population.csv").read_text().replace("male", "Rië Bälé-Seçvôdä", 1)
+    (tmp_path / "T.CSV").write_text(text, "utf-8")
+    assert output("readtable", TABLE=str(tmp_path / "T.CSV"))["sex"][0] == "Rië Bälé-Seçvôdä"

@@ -10,6 +10,8 @@ from tests.support.frames import Log, squares, to_layer
 from tests.support.helpers import close, output, refused
 
 FIELDS = {"X_FIELD": "lon", "Y_FIELD": "lat", "RAIN_FIELD": "rain", "TEMP_FIELD": "temp"}
+UNSET = dict.fromkeys(FIELDS)
+COMMAS = {"sep": ";", "decimal": ","}
 SERIES = {"STATION_FIELD": "station", "DATE_FIELD": "date"}
 STATIONS = pd.DataFrame(
     {
@@ -103,6 +105,7 @@ def test_a_missing_value_drops_the_station_for_that_variable_alone(climate, abse
 def test_forms_of_the_same_stations(climate):
     clean = climate(STATIONS)
     close(climate(STATIONS, csv={"sep": ";", "decimal": ",", "encoding": "utf-16"}), clean)
+    close(climate(STATIONS.assign(lon=[99.95, 100.311, 100.101]), csv=COMMAS, **UNSET), clean, 0.01)
     close(climate(STATIONS, X_FIELD="lat", Y_FIELD="lon"), clean)
     close(climate(pd.concat([STATIONS, STATIONS[:1]])), clean)
     close(climate(STATIONS.assign(rain=["1,245.5", "936", "๑,๕๐๐"])), clean)
@@ -176,9 +179,6 @@ def test_a_station_without_a_calendar_month_is_left_out(climate):
 def test_refusals(climate, table, parameters, words):
     with refused(*words):
         climate(table, **parameters)
-
-
-UNSET = dict.fromkeys(FIELDS)
 
 
 @pytest.mark.parametrize(

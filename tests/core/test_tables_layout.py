@@ -26,6 +26,7 @@ def read(text, *names):
         ("Title\n,a,b\n", ["field_1", "a", "b"]),
         ("code,People,\n,male,female\n", ["code", "People male", "People female"]),
         ("code,a,b\n#adm3+code,#x,#y\n", ["code", "a", "b"]),
+        ("code,a,b\n,mm,°C\n", ["code", "a", "b"]),
         ("", ["field_1", "field_2", "field_3"]),
         ("A title\n", ["field_1", "field_2", "field_3"]),
     ],

@@ -79,7 +79,7 @@ class Series:
 
     def _by_month(self, rows: pd.DataFrame) -> pd.DataFrame:
         grouped = rows.groupby(["station", "month"])["value"]
-        daily = rows.groupby(_MONTH).size().groupby("station").max() > 2
+        daily = rows.groupby(_MONTH).size().groupby("station").max() > _FEWEST_DAYS
         enough = grouped.size().ge(daily * _FEWEST_DAYS, level="station")
         months = grouped.mean().where(enough).unstack()
         return months.reindex(index=range(len(self.names)), columns=range(1, 13))

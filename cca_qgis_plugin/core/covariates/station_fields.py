@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -41,7 +42,7 @@ class StationFields:
         fields = self
         for key in keys.split():
             name = getattr(fields, key) or recognise(table, _USUAL[key], fields.names, feedback)
-            fields = replace(fields, **{key: name})  # type: ignore[arg-type]
+            fields = replace(fields, **{key: name})
         return fields
 
 
@@ -49,8 +50,13 @@ def _numbers(column: Column) -> np.ndarray:
     return column.rows(parse_numbers(column, words=TRACE))
 
 
+def _has_number(column: Column) -> bool:
+    """One cell cannot show its decimal mark, so it is not parsed."""
+    return bool(re.fullmatch(r"[-+\d.,e ]+", column.texts[0])) or column.texts[0] in TRACE
+
+
 def _numeric(key: str, label: Phrase, names: str) -> Usual:
-    return Usual(key, label, names, mostly(_numbers), _numbers)
+    return Usual(key, label, names, mostly(_has_number), _numbers)
 
 
 _ANNUAL = "mean|avg|average|annual|ann|yearly|year|yr|daily|monthly|เฉลี่ย|ราย(ปี|เดือน|วัน)|ทั้งปี"

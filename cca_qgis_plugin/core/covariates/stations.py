@@ -48,7 +48,7 @@ def read_stations(
     """Annual values at each place, by the name of the new field. `lonlat` is for each row."""
     rows = pd.DataFrame(lonlat.round(5), columns=["lon", "lat"])
     fields = with_variables(table, fields, how.need_both, feedback)
-    fields = with_dates(table, fields, bool(rows.dropna().duplicated().any()), feedback)
+    fields = with_dates(table, fields, rows.dropna().duplicated().mean() > 0.4, feedback)
     series = Series.read(table, fields, rows) if fields.date or fields.month else None
     if series:
         rows = rows.groupby(series.rows["station"]).median()

@@ -13,6 +13,7 @@ from ..feedback import Feedback
 from ..i18n import tr
 from ..registry.bands import BAND_YEARS, TOP_AGE
 from ..tables.codes import NO_MATCH, AreaCodes
+from ..tables.numbers import parse_numbers
 from ..tables.table import Table
 from .dopa_files import Register, Row
 from .dopa_names import Fit, Province, Tambon, bare
@@ -64,13 +65,14 @@ def _key(province: str, office: str, tambon: str) -> Key:
 def _for_the_layer(
     registers: Sequence[Register], tambons: list[Tambon], feedback: Feedback
 ) -> list[Register]:
-    provinces, kept = {tambon.province for tambon in tambons}, {}
+    provinces = {tambon.province for tambon in tambons}
+    kept: dict[tuple[str, int], Register] = {}
     for register in registers:
         if register.province not in provinces:
             feedback.info(tr("'{file}' is for a province outside the layer.", file=register.file))
-        elif (
-            first := kept.setdefault((register.province, register.year), register)
-        ) is not register:
+            continue
+        first = kept.setdefault((register.province, register.year), register)
+        if first is not register:
             raise InputError(
                 tr(
                     "'{first}' and '{second}' are for one province and year. Keep one of them.",
@@ -102,8 +104,12 @@ def _read_links(links: Table, tambons: list[Tambon], codes: AreaCodes) -> dict[K
     answers = links.column("code")
     district = codes.match(answers).district
     outside = answers.rows([text == _OUTSIDE for text in answers.texts], bool)
-    parts = (links.column(name) for name in LINK_COLUMNS[:3])
-    keys = [_key(*texts) for texts in zip(*(part.rows(part.texts, object) for part in parts))]
+    provinces = links.column("province")
+    numbers = parse_numbers(provinces)
+    provinces.refuse(np.isnan(numbers), tr("is no code. Enter the province's, such as 40."))
+    names = (links.column(name) for name in ("office", "tambon"))
+    parts = zip(provinces.rows(numbers), *(name.rows(name.texts, object) for name in names))
+    keys = [_key(f"{province:.0f}", office, tambon) for province, office, tambon in parts]
     linked: dict[Key, Fit] = {}
     for row in np.flatnonzero((district >= NO_MATCH) | outside):
         place = answers.index[row]

@@ -86,8 +86,8 @@ def _daily(table: Table, quantity: Quantity, feedback: Feedback) -> pd.DataFrame
     words = {**TRACE, "-": 0.0} if quantity is RAIN else {}
     values = np.column_stack([read_numbers(table, day, words=words) for day in days])
     values = without_fills(values, table.name, quantity.name, feedback)
-    for day, of_day in zip(days, values.T):
-        refuse_impossible(of_day, quantity, table, day)
+    for field, of_day in zip(days, values.T):
+        refuse_impossible(of_day, quantity, table, field)
     lengths = np.array([calendar.monthrange(*date)[1] for date in zip(year, month)])
     row, day = np.nonzero(lengths[:, None] >= _DAYS)
     return pd.DataFrame(
@@ -134,8 +134,8 @@ def _with_century(months: Column) -> Column:
 
 def points_of(
     stations: pd.Series, table: Table, fields: StationFields, lonlat: np.ndarray, feedback: Feedback
-) -> list[shapely.Point | None]:
-    """Each of `stations` as a point, from a `table` with their codes and each row's `lonlat`."""
+) -> np.ndarray:
+    """Each of `stations` as a point or None, from a `table` with their codes and each row's `lonlat`."""
     field = fields.completed(table, "station", feedback).station
     if not field:
         message = tr("Choose the field of '{table}' with the stations' codes.", table=table.name)
@@ -169,4 +169,4 @@ def points_of(
             )
         )
     points = {code: shapely.Point(lon, lat) for lon, lat, code in places.to_numpy()}
-    return [points.get(code) for code in stations]
+    return np.array([points.get(code) for code in stations], object)

@@ -15,7 +15,7 @@ from .table import Table, distinct, tidy
 
 _NOTE_LABEL = re.compile(r"(sources?|notes?)\b|หมายเหตุ|ที่มา|[*#†]+ ?[^\W\d]+ [^\W\d]")
 _PROSE = re.compile(r"^[*#†]|[^\d\s]{2} \S")
-_OPENS_NOTES = re.compile(r"[^\d:]+:( |$)|[-_=]{3}")
+_OPENS_NOTES = re.compile(r"[^\d:]+:( |$)|[-_=`]{3}")
 _END_OF_FILE = "\x1a"
 
 

@@ -28,7 +28,9 @@ _START_OF_NOTE = "S32"
 def decode(data: bytes, request: Request) -> tuple[str, str]:
     """The text, and its encoding: the requested one or, without that, the detected one."""
     candidates = [request.encoding] if request.encoding else _ENCODINGS
-    decoded = from_bytes(data, cp_isolation=candidates, threshold=9, enable_fallback=False).best()
+    found = from_bytes(data, cp_isolation=candidates, threshold=9, enable_fallback=False)
+    # Text is hardly ever valid UTF-8 by chance, but the detector may like its accents as Thai.
+    decoded = next((each for each in found if each.encoding == "utf_8"), found.best())
     if decoded is None or "\0" in str(decoded):
         raise unreadable(request, tr("it is not text in {names}", names=", ".join(candidates)))
     return str(decoded), decoded.encoding

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from ..errors import InputError
 from ..i18n import tr
-from .table import find_name, loose_name, missing_field, tidy, with_encoding
+from .table import MISSING, find_name, loose_name, missing_field, tidy, with_encoding
 
 Row = list[str]
 
@@ -59,11 +59,23 @@ def find_header(head: list[Row], request: Request) -> Header:
         rows = [Header(range(at, at + 1), row) for at, row in enumerate(head)]
         wide = [row for row in rows if row.width > header.width / 2]
         header = max([header, *wide], key=lambda row: row.matches(request))
-    below = list(filter(None, head[header.rows.stop])) if header.rows.stop < len(head) else []
-    if header.rows and len(below) > 1 and all(map(_TAG.fullmatch, below)):
+    if header.rows and _describes_columns(head[header.rows.stop :]):
         header = replace(header, rows=range(header.rows.start, header.rows.stop + 1))
     above = (cell for row in head[: header.rows.start] for cell in row if cell)
     return replace(header, title=" ".join(above))
+
+
+def _describes_columns(rows: list[Row]) -> bool:
+    """Whether the first row holds tags or units: words over numbers, unlike any cell below."""
+    cells = {at: cell for at, cell in enumerate(rows[0] if rows else []) if cell}
+    if len(cells) > 1 and all(map(_TAG.fullmatch, cells.values())):
+        return True
+    if any(_DIGITS.search(cell) or tidy(cell) in MISSING for cell in cells.values()):
+        return False
+    below = {at: [row[at] for row in rows[1:] if at < len(row) and row[at]] for at in cells}
+    return any(
+        column and all(map(_DIGITS.search, column)) for column in below.values()
+    ) and not any(cell in below[at] for at, cell in cells.items())
 
 
 def _filled(row: Sequence[str]) -> int:

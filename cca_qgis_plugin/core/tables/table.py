@@ -15,10 +15,10 @@ import pandas as pd
 from ..errors import InputError
 from ..i18n import tr
 
-# Thai and full-width digits, the dashes and minus of word processors, and invisible marks.
-_PLAIN = str.maketrans(
-    "๐๑๒๓๔๕๖๗๘๙０１２３４５６７８９‐‑‒–—−", "0123456789" * 2 + "------", "\u200b\u200e\u200f\ufeff"
-)
+# Thai digits, the dashes and minus of word processors, invisible marks, and full-width forms.
+_PLAIN = str.maketrans("๐๑๒๓๔๕๖๗๘๙‐‑‒–—−", "0123456789------", "\u200b\u200e\u200f\ufeff") | {
+    0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)
+}
 
 _FORMULA = re.compile(r"\s*([=@]|[+-](?![\d.,]*$))")
 

@@ -48,7 +48,7 @@ class RasterBand:
                     count=layer.bandCount(),
                 )
             )
-        self._nodata = [(value, value) for value in _USUAL_NODATA]
+        self._nodata: list[Range] = [(value, value) for value in _USUAL_NODATA]
         self._nodata += [(-np.inf, -HUGE), (HUGE, np.inf)]
         self._nodata += [(r.min(), r.max()) for r in layer.dataProvider().userNoDataValues(number)]
         with self._open() as dataset:

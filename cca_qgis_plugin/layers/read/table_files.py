@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import struct
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +26,8 @@ _AS_SAVED = {
     for driver in ("XLSX", "XLS", "ODS")
     for option, value in (("HEADERS", "DISABLE"), ("FIELD_TYPES", "STRING"))
 }
+_DATE = re.compile(r"\d{4}[/-]\d\d[/-]\d\d")
+_SETTINGS_BYTES = 100_000
 
 
 def is_workbook(path: Path) -> bool:
@@ -47,7 +51,25 @@ def read_file(path: Path, sheet: str, request: Request, feedback: Feedback) -> T
                 sheet=sheet,
             )
         )
-    return read_sheets(sheets, request, feedback)
+    table = read_sheets(sheets, request, feedback)
+    refuse_shifted_dates(path, table)
+    return table
+
+
+def refuse_shifted_dates(path: Path, table: Table) -> None:
+    """GDAL reads the dates of a workbook that counts from 1904 four years early."""
+    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+        return
+    with zipfile.ZipFile(path) as book, book.open("xl/workbook.xml") as settings:
+        from_1904 = re.search(rb"date1904=.(1|true)", settings.read(_SETTINGS_BYTES))
+    if from_1904 and any(_DATE.match(str(cell)) for cell in table.frame.to_numpy().flat):
+        raise InputError(
+            tr(
+                "'{table}' uses Excel's 1904 date system, whose dates QGIS reads four years "
+                "early. Save the sheet as CSV in UTF-8.",
+                table=table.name,
+            )
+        )
 
 
 def first_sheet(path: Path, feedback: Feedback) -> str:

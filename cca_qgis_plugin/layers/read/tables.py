@@ -27,7 +27,7 @@ from ...core.tables.table import Table
 from ..projection import WGS84, points_to_lonlat
 from .formats import is_table_file
 from .sources import Source, field_position, shapes_of
-from .table_files import is_workbook, read_file
+from .table_files import is_workbook, read_file, refuse_shifted_dates
 
 _NUMBERED = re.compile(r"[Ff]ield_?\d+")  # what QGIS calls a column without a name
 
@@ -133,6 +133,7 @@ class TableLayer:
         top = ["" if _NUMBERED.fullmatch(n) and not names else n for n in fields.names()]
         grid = pd.DataFrame([top, *cells.to_numpy()], dtype=object)
         table = read_grid(grid, Request(self.name, names, others), feedback)
+        refuse_shifted_dates(self._file.path, table)
         return replace(table, frame=table.frame.set_axis(cells.index[table.frame.index - 1]))
 
     def _as_saved(self, file: TableFile, feedback: Feedback) -> pd.DataFrame:
