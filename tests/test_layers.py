@@ -136,7 +136,8 @@ def test_a_style_is_stored_and_also_applied_on_loading(data, tmp_path, name):
     for layer in (loaded, QgsVectorLayer(str(tmp_path / name))):
         assert legend(layer)[-2:] == ["No data", "Unstable: under 16 cases"]
         assert [len(colours) for colours in drawn_colours(layer)] == [2, 2, 2]
-        assert layer.attributeAlias(layer.fields().indexOf("asr")) == "ASR (per 100,000)"
+        alias = layer.attributeAlias(layer.fields().indexOf("asr"))
+        assert alias == "ASR (per 100,000) – both sexes, 2012–2021"
     QgsProject.instance().clear()
 
 

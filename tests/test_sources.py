@@ -36,6 +36,11 @@ def test_stata(check, sources):
     check(CASES=sources("cases/cases.dta"))
 
 
+def test_two_digit_years(check, sources):
+    names = {"CASE_AREA": "ADDR", "CASE_DATE": "INCID", "CASE_SITE": "TOP"}
+    check(CASES=sources("cases/canreg_short_years.csv"), **names)
+
+
 def test_place_names(check, sources):
     files = {"INPUT": "districts.geojson", "CASES": "cases.csv", "POPULATION": "population.csv"}
     check(AREA_FIELD="ADM3_TH", **{key: sources(f"names/{name}") for key, name in files.items()})

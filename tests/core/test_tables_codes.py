@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from cca_incidence.cca_qgis_plugin.core.errors import InputError
+from cca_incidence.cca_qgis_plugin.core.registry.parts import in_unpeopled_parts
 from cca_incidence.cca_qgis_plugin.core.tables.codes import AreaCodes
 from tests.core.test_tables import column
 from tests.support.frames import squares, to_layer
@@ -49,6 +50,14 @@ def test_random_villages_lie_in_the_district_that_begins_their_code(digits):
     districts = sorted({code[:digits] for code in villages})[1:]
     expected = pd.Index(districts).get_indexer([code[:digits] for code in villages])
     assert matched([f"TH{code}" for code in districts], villages) == list(expected)
+
+
+def test_cases_in_a_part_that_the_population_lacks():
+    codes = AreaCodes(column("40", "52", "53"))
+    people = pd.DataFrame(codes.match(column("400101", "4002", "52"))._asdict())
+    fine = ["40", "4001", "400101", "40010105", "400209", "520101", "530101", "99"]
+    cases = codes.match(column(*fine, "400102", "4003", "400101"))
+    assert list(np.flatnonzero(in_unpeopled_parts(cases, people))) == [8, 9]
 
 
 def test_names_with_prefixes():

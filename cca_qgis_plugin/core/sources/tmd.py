@@ -135,7 +135,7 @@ def _with_century(months: Column) -> Column:
 def points_of(
     stations: pd.Series, table: Table, fields: StationFields, lonlat: np.ndarray, feedback: Feedback
 ) -> np.ndarray:
-    """Each of `stations` as a point or None, from a `table` with their codes and each row's `lonlat`."""
+    """Each of `stations` as a point or None. `table` has their codes, and its rows `lonlat`."""
     field = fields.completed(table, "station", feedback).station
     if not field:
         message = tr("Choose the field of '{table}' with the stations' codes.", table=table.name)
