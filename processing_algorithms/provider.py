@@ -13,21 +13,29 @@ from .asr import Asr
 from .elevation import Elevation
 from .environment import Environment
 from .hot_spots import HotSpots
+from .import_dopa import ImportDopa
+from .import_tmd import ImportTmd
 from .layout import Layout
-from .scan import Scan
-from .trends import Trends
 from .predict import Predict
 from .priorities import Priorities
 from .read_table import ReadTable
 from .sample_data import SampleData
+from .scan import Scan
 from .smooth_rates import SmoothRates
 from .station_climate import StationClimate
 from .study import Study
 from .suppress import Suppress
 from .train import Train
+from .trends import Trends
 from .water_distance import WaterDistance
 
-STEPS = (
+ALGORITHMS = (
+    Study,
+    SampleData,
+    Environment,
+    ImportDopa,
+    ImportTmd,
+    ReadTable,
     Elevation,
     WaterDistance,
     StationClimate,
@@ -42,7 +50,6 @@ STEPS = (
     Suppress,
     Layout,
 )
-ALGORITHMS = (*STEPS, Study, SampleData, ReadTable, Environment)
 
 
 class Provider(QgsProcessingProvider):

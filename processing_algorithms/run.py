@@ -16,8 +16,8 @@ from ..cca_qgis_plugin.core.rates.series import Series, SeriesFields, read_serie
 from ..cca_qgis_plugin.core.tables.codes import AreaCodes
 from ..cca_qgis_plugin.core.tables.table import Table
 from ..cca_qgis_plugin.figures.maps import Map
-from ..cca_qgis_plugin.layers.painted import painted
 from ..cca_qgis_plugin.layers.features import Features
+from ..cca_qgis_plugin.layers.painted import painted
 from ..cca_qgis_plugin.layers.read.districts import Districts
 from ..cca_qgis_plugin.layers.schema import surviving
 from ..cca_qgis_plugin.layers.styles import Style

@@ -28,7 +28,11 @@ if TYPE_CHECKING:
 
 MODEL_PATH = Path(__file__).with_name("study.model3")
 _DATABASE, _PROJECT, _SHOWN = "study.gpkg", "study.qgz", "smoothed"
-_FILES = {"report": "report.html", "incidence_report": "incidence.html", "model_file": "model.ccamodel"}
+_FILES = {
+    "report": "report.html",
+    "incidence_report": "incidence.html",
+    "model_file": "model.ccamodel",
+}
 _ALWAYS = ("rates", "smoothed", "predictions")  # so that a script need name no output
 _MAPS = "rates smoothed trends clusters priorities observed predictions residuals".split()
 
@@ -44,7 +48,8 @@ class Study(Algorithm):
         "a project.\n\n"
         "For a province without a registry, add its districts and population: the models predict "
         "its rates from elevation, distance to water, rain, temperature and population density.\n\n"
-        "To change the steps, choose Plugins > CCA Incidence > Open the study in the model designer."
+        "To change the steps, choose Plugins > CCA Incidence > Open the study in the model "
+        "designer."
     )
 
     def definitions(self) -> list[p.Definition]:
@@ -106,7 +111,9 @@ class Study(Algorithm):
         steps = [step for step in STEPS if not step.optional or _is_wanted(step, run)]
         total, done = sum(step.share for step in steps), 0.0
         for step in steps:
-            _run_step(step, steps, run, runs, run.feedback.part(done / total, (done + step.share) / total))
+            _run_step(
+                step, steps, run, runs, run.feedback.part(done / total, (done + step.share) / total)
+            )
             done += step.share
         run.write_file("report", lambda path: _report(runs, path))
         run.write_file("FOLDER", lambda staged: self._project(run.outputs.path("FOLDER"), staged))
@@ -115,14 +122,18 @@ class Study(Algorithm):
         from ..cca_qgis_plugin.layers.write.study_project import write_project
 
         if not (folder / _PROJECT).exists():  # an earlier one may hold the user's own work
-            write_project(staged / _PROJECT, staged / _DATABASE, self._titles(), _SHOWN, self._group)
+            write_project(
+                staged / _PROJECT, staged / _DATABASE, self._titles(), _SHOWN, self._group
+            )
 
 
 def _is_wanted(step: Step, run: Run) -> bool:
     return any(map(run.wants, ["report", *step.outputs.values()]))
 
 
-def _run_step(step: Step, steps: list[Step], run: Run, runs: dict[str, Run], feedback: Feedback) -> None:
+def _run_step(
+    step: Step, steps: list[Step], run: Run, runs: dict[str, Run], feedback: Feedback
+) -> None:
     """Adds the step's own run to `runs`, unless it is optional and the data do not allow it."""
     import pandas as pd
 

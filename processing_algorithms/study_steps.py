@@ -36,20 +36,27 @@ _TABLES = "EXCLUDED SERIES REGION_SERIES SUMMARY REGIONS".split()
 _TRAINED = "IMPORTANCE METRICS RESIDUALS OBSERVED PREDICTIONS MODEL_FILE".split()
 
 STEPS = (
-    Step(Elevation, "INPUT RASTER MIN_COVER"),
+    Step(Elevation, "INPUT RASTER TILES MIN_COVER"),
     Step(WaterDistance, "WATER", fed={"INPUT": ("elevation", "OUTPUT")}),
     Step(
         StationClimate,
-        "STATIONS X_FIELD Y_FIELD RAIN_FIELD TEMP_FIELD METHOD STATION_FIELD DATE_FIELD ENCODING",
+        "STATIONS X_FIELD Y_FIELD RAIN_FIELD TEMP_FIELD RAIN_UNIT TEMP_UNIT ALLOW_UNUSUAL METHOD "
+        "STATION_FIELD DATE_FIELD YEAR_FIELD MONTH_FIELD DAY_FIELD DASH ENCODING",
+        fixed={"NEED_BOTH": True},
         fed={"INPUT": ("waterdistance", "OUTPUT")},
     ),
     Step(
         Asr,
-        "AREA_FIELD REGION START_YEAR END_YEAR SEX STANDARD ACCEPT COVER_FROM COVER_TO PERIOD_YEARS "
-        "SCREEN_AGE PERSON_YEARS SITES CASES CASE_AREA CASE_AGE CASE_SEX CASE_DATE CASE_SITE "
-        "CASE_BIRTH CASE_COUNT UNKNOWN_AGE CASE_MALE CASE_FEMALE POPULATION POP_AREA POP_COUNT "
-        "POP_AGE POP_SEX POP_YEAR POP_COLUMNS POP_MALE POP_FEMALE SUM_REPEATED RECOGNISE ENCODING",
-        {**{name: name.lower() for name in _TABLES}, "OUTPUT": "rates", "REPORT": "incidence_report"},
+        "AREA_FIELD REGION START_YEAR END_YEAR SEX STANDARD ACCEPT COVER_FROM COVER_TO "
+        "PERIOD_YEARS SCREEN_AGE PERSON_YEARS SITES CASES CASE_AREA CASE_AGE CASE_SEX CASE_DATE "
+        "CASE_SITE CASE_BIRTH CASE_COUNT UNKNOWN_AGE CASE_MALE CASE_FEMALE POPULATION POP_AREA "
+        "POP_COUNT POP_AGE POP_SEX POP_YEAR POP_COLUMNS POP_MALE POP_FEMALE SUM_REPEATED "
+        "RECOGNISE ENCODING",
+        {
+            **{name: name.lower() for name in _TABLES},
+            "OUTPUT": "rates",
+            "REPORT": "incidence_report",
+        },
         fed={"INPUT": ("stationclimate", "OUTPUT")},
     ),
     Step(SmoothRates, "", {"OUTPUT": "smoothed"}, _COUNTS, _RATES),
@@ -62,7 +69,9 @@ STEPS = (
         share=3,
         optional=True,
     ),
-    Step(Scan, "SEED", {"CLUSTERS": "cluster_table", "OUTPUT": "clusters"}, fed=_RATES, optional=True),
+    Step(
+        Scan, "SEED", {"CLUSTERS": "cluster_table", "OUTPUT": "clusters"}, fed=_RATES, optional=True
+    ),
     Step(
         Priorities,
         "COUNT BUDGET",

@@ -92,6 +92,8 @@ def _child(step, algorithm):
         if own in KEPT[:2]:  # so that a script need name only the outputs it wants
             output.setDefaultValue("TEMPORARY_OUTPUT")
         beside = algorithm.name() == "asr"
-        _place(output, algorithm.name(), (COLUMN if beside else 30, 62 - 20 * beside + 42 * row), 170)
+        _place(
+            output, algorithm.name(), (COLUMN if beside else 30, 62 - 20 * beside + 42 * row), 170
+        )
     child.setModelOutputs(outputs)
     return child

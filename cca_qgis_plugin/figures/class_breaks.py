@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.i18n import tr
-from .colours import DIVERGING, NO_DATA, SEQUENTIAL
+from .colours import DIVERGING, SEQUENTIAL
 
 
 class ValueClass(NamedTuple):
@@ -37,6 +37,10 @@ def sequential_classes(values: np.ndarray) -> list[ValueClass]:
     low, high = values.min(), values.max()
     inner = np.quantile(values, [0.2, 0.4, 0.6, 0.8, 0.95])
     inner = np.unique(_rounded(inner, np.ptp(inner) / 2 or abs(high) or 1))
+    # A digit fewer, where that moves no break by more than a quarter of the narrowest class.
+    coarser = _rounded(inner, 10 * (np.ptp(inner) / 2 or abs(high) or 1))
+    if len(inner) > 1 and np.abs(coarser - inner).max() <= np.diff(inner, prepend=0).min() / 4:
+        inner = coarser
     inner = inner[(inner >= low) & (inner < high)]
     colours = np.linspace(0, len(SEQUENTIAL) - 1, len(inner) + 1).round().astype(int)
     edges = [low, *inner, high]

@@ -53,7 +53,10 @@ def trend(rates: Incidence) -> Figure:
     years, cube, names = rates.registry.period.years, rates.regions, rates.region_numbers[1]
     if not (rates.has_years and years):
         return Figure([], 3, "", pd.DataFrame())
-    titles = {len(names): tr("All districts"), **dict(enumerate(names * (1 < len(names) <= _MOST_REGIONS)))}
+    titles = {
+        len(names): tr("All districts"),
+        **dict(enumerate(names * (1 < len(names) <= _MOST_REGIONS))),
+    }
     tables = {}
     for number, title in titles.items():
         own = Cube(*(part[[number]] for part in vars(cube).values()))

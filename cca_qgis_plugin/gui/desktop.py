@@ -37,7 +37,7 @@ class Desktop(QObject):
         self._forms: list[QDialog] = []
         self._actions = [
             self._action("study", tr("Run the whole study…"), lambda: self._open("study")),
-            self._action("plugin", tr("Evaluate models…"), self.show_dialog),
+            self._action("plugin", tr("Explore results…"), self.show_dialog),
             self._action(
                 "sampledata", tr("Make synthetic sample data…"), lambda: self._open("sampledata")
             ),

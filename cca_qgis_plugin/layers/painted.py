@@ -5,17 +5,17 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from qgis.core import Qgis, QgsMemoryProviderUtils, QgsRenderContext
+from qgis.core import QgsMemoryProviderUtils, QgsRenderContext
 
 from ..figures.colours import NO_DATA
 from ..figures.maps import Map
 from .features import Features
-from .styles import Style
+from .styles import Style, dressing
 
 
 def painted(features: Features, style: Style) -> Map:
     layer = QgsMemoryProviderUtils.createMemoryLayer("", features.fields, features.kind)
-    style(layer)
+    dressing(features.fields, style)(layer)
     (heading,) = layer.renderer().rootRule().children()
     rules, rows = heading.children(), list(replace(features, geometries=()))
     context = QgsRenderContext()

@@ -10,6 +10,7 @@ import numpy as np
 from qgis.core import (
     Qgis,
     QgsExpression,
+    QgsFields,
     QgsFillSymbol,
     QgsLinePatternFillSymbolLayer,
     QgsRuleBasedRenderer,
@@ -158,6 +159,21 @@ def by_rules(
         selection.setSelectionColor(QColor(SELECTED))
 
     return apply
+
+
+def dressing(fields: QgsFields, style: Style | None) -> Style:
+    """Memory layers and Shapefiles lose aliases, so they are set again with the style."""
+    aliases = {each.name(): each.alias() for each in fields if each.alias()}
+
+    def dress(layer: QgsVectorLayer) -> None:
+        for place, name in enumerate(layer.fields().names()):
+            if name in aliases:
+                layer.setFieldAlias(place, aliases[name])
+        if style and layer.isSpatial():
+            style(layer)
+        layer.triggerRepaint()
+
+    return dress
 
 
 def _hatching(opacity: int) -> QgsFillSymbol:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from ..core.clusters.scan import significant
@@ -128,7 +127,9 @@ class IncidencePart:
     def _decisions(self) -> list[str]:
         lines = [str(self.plan)] if self.plan else []
         if self.clusters is not None and (count := len(significant(self.clusters))):
-            lines.insert(0, tr("Clusters of high risk that chance does not explain: {count}.", count=count))
+            lines.insert(
+                0, tr("Clusters of high risk that chance does not explain: {count}.", count=count)
+            )
         return lines
 
     def age_curve(self) -> Figure:
@@ -162,6 +163,7 @@ class IncidencePart:
         people = rows["cum_people"].diff().fillna(rows["cum_people"])
         columns = {
             tr("District"): pd.Series(places.names),
+            tr("Code"): pd.Series(places.codes),
             **region,
             tr("Priority"): rows["priority"].astype(str),
             tr("People"): people.map("{:,.0f}".format),
@@ -179,7 +181,9 @@ class IncidencePart:
             counts[tr("Left out: {reason}", reason=reason.value)] = count
         if min(counts.values()) >= FEWEST_STABLE:  # or the total would give the small one
             counts[tr("Total")] = ledger.read
-        return pd.DataFrame({tr("Records"): list(counts), tr("Cases"): map(_count, counts.values())})
+        return pd.DataFrame(
+            {tr("Records"): list(counts), tr("Cases"): map(_count, counts.values())}
+        )
 
     def quality(self) -> list[str]:
         rates, (age, sex) = self.rates, account.unknowns(self.rates)
@@ -210,8 +214,8 @@ class IncidencePart:
                 "Clusters are from Kulldorff's (1997) circular scan, with p-values from simulation."
             ),
             "priorities": tr(
-                "Priorities rank districts by their smoothed risk times the expected cases of their "
-                "people of screening age, for each such person."
+                "Priorities rank districts by their smoothed risk times the expected cases of "
+                "their people of screening age, for each such person."
             ),
         }
         return [text for name, text in paragraphs.items() if name in mapped]

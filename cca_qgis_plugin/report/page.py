@@ -78,6 +78,6 @@ def _of_models(evaluation: Evaluation, given: TrainingSet) -> dict[str, Any]:
         "scheme_meanings": SCHEME_MEANINGS,
         "figures": models,
         "scatter": by_district.scatter,
-        "variables": values.agg(["mean", "std", "min", "median", "max"]).T,
+        "variables": values.describe([0.05, 0.5, 0.95]).T[["mean", "std", "5%", "50%", "95%"]],
         "methods": methods_paragraphs(evaluation),
     }

@@ -25,7 +25,7 @@ def traces():
     return {
         "menu": any("CCA" in action.text() for action in iface.pluginMenu().actions()),
         "toolbar": any(
-            "Evaluate" in a.text()
+            "Explore" in a.text()
             for bar in iface.mainWindow().findChildren(QToolBar)
             for a in bar.actions()
         ),

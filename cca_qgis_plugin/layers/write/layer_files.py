@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sqlite3
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -108,12 +108,12 @@ def _write_file(features: Features, at: Location, feedback: Feedback) -> None:
 def write_into_database(
     features: Features, style: Style | None, at: Location, feedback: Feedback
 ) -> None:
-    replacing = at.path.exists()
+    replacing = at.path.exists() and _rows_in(at) is not None
     _write(features, at, feedback)
+    if _rows_in(at) != len(features.rows):
+        raise OSError(tr("rows are missing"))  # closing a file reports no error
     layer = _open(f"{at.path}|layername={at.table}")
     try:
-        if not layer.isValid() or len(layer.allFeatureIds()) != len(features.rows):
-            raise OSError(tr("rows are missing"))  # closing a file reports no error
         unindexed = layer.hasSpatialIndex() == Qgis.SpatialIndexPresence.NotPresent
         if unindexed and layer.isSpatial() and layer.storageType() == "GPKG":
             raise OSError(tr("its index is missing"))
@@ -128,6 +128,14 @@ def write_into_database(
     if replacing:  # or the earlier rows, which may have been hidden since, would linger unseen
         with closing(sqlite3.connect(at.path)) as database:
             database.execute("VACUUM")
+
+
+def _rows_in(at: Location) -> int | None:
+    """None if there is no such table. QGIS would keep the file open after reading its rows."""
+    quoted = at.table.replace('"', '""')
+    with closing(sqlite3.connect(at.path)) as database, suppress(sqlite3.OperationalError):
+        return database.execute(f'SELECT count(*) FROM "{quoted}"').fetchone()[0]  # nosec B608
+    return None
 
 
 def _open(source: str) -> QgsVectorLayer:

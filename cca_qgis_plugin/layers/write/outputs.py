@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, cast
 
 from qgis.core import (
-    QgsFields,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeedback,
@@ -24,7 +23,7 @@ from ...core.feedback import Feedback
 from ...core.i18n import tr
 from ..features import Features
 from ..locations import Location
-from ..styles import Style
+from ..styles import Style, dressing
 from .destinations import Destination, layers_at
 from .layer_files import fill, write_layer
 from .staging import Staging
@@ -51,7 +50,7 @@ class Outputs:
 
     def add_layer(self, name: str, features: Features, style: Style | None = None) -> None:
         if self.wants(name):
-            self._layers[name] = features, _dressing(features.fields, style)
+            self._layers[name] = features, dressing(features.fields, style)
             self._styled |= {name} if style else set()
 
     def add_file(self, name: str, write: Callable[[Path], object]) -> None:
@@ -102,7 +101,7 @@ class Outputs:
         return source
 
     def show(self, context: QgsProcessingContext, group: str, shown: str) -> None:
-        """Refresh the open layers that were replaced, and have Processing load the others asked for.
+        """Refresh the open layers that were replaced, and have Processing load the others.
 
         Call it on the project's thread. The first layer that was added ends up at the bottom.
         """
@@ -114,7 +113,9 @@ class Outputs:
             project = getattr(destination.value, "destinationProject", None)
             if project is not None and not any(layer.project() for layer in replaced):
                 hint, grouped = QgsProcessingUtils.LayerHint.Vector, shown not in ("", name)
-                details = QgsProcessingContext.LayerDetails(_title(destination), project, name, hint)
+                details = QgsProcessingContext.LayerDetails(
+                    _title(destination), project, name, hint
+                )
                 details.groupName, details.layerSortKey = group * grouped, order
                 details.forceName = True
                 details.setPostProcessor(_OnLoad(dress, ticked=not grouped))
@@ -150,21 +151,6 @@ def _refresh(layer: QgsVectorLayer, dress: Style) -> None:
     dress(layer)
 
 
-def _dressing(fields: QgsFields, style: Style | None) -> Style:
-    """Memory layers and Shapefiles lose aliases, so they are set again with the style."""
-    aliases = {each.name(): each.alias() for each in fields if each.alias()}
-
-    def dress(layer: QgsVectorLayer) -> None:
-        for place, name in enumerate(layer.fields().names()):
-            if name in aliases:
-                layer.setFieldAlias(place, aliases[name])
-        if style and layer.isSpatial():
-            style(layer)
-        layer.triggerRepaint()
-
-    return dress
-
-
 class _OnLoad(QgsProcessingLayerPostProcessorInterface):
     """Styles a layer that Processing loads, which ignores the style stored in the file."""
 
@@ -186,4 +172,6 @@ class _OnLoad(QgsProcessingLayerPostProcessorInterface):
             node.setExpanded(self._ticked)
             others = [each.name() for each in node.parent().findLayers() if each is not node]
             names = (f"{layer.name()} ({number})" for number in itertools.count(2))
-            layer.setName(next(n for n in itertools.chain([layer.name()], names) if n not in others))
+            layer.setName(
+                next(n for n in itertools.chain([layer.name()], names) if n not in others)
+            )

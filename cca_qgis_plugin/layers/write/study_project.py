@@ -8,7 +8,9 @@ from pathlib import Path
 from qgis.core import QgsProject, QgsReferencedRectangle, QgsVectorLayer
 
 
-def write_project(path: Path, database: Path, titles: Mapping[str, str], shown: str, group: str) -> None:
+def write_project(
+    path: Path, database: Path, titles: Mapping[str, str], shown: str, group: str
+) -> None:
     """`titles` are by table, from the bottom up. All but the one `shown` go into `group`."""
     project = QgsProject()
     root = project.layerTreeRoot()
