@@ -137,6 +137,8 @@ def _run_step(
     """Adds the step's own run to `runs`, unless it is optional and the data do not allow it."""
     import pandas as pd
 
+    from ..cca_qgis_plugin.layers.features import Features
+
     algorithm = step.algorithm()
     algorithm.initAlgorithm()
     feedback.info(f"— {algorithm.displayName()} —")
@@ -157,7 +159,8 @@ def _run_step(
     # What could not be made is written empty, so that no earlier run's layer stands in for it.
     for name, fields in algorithm.FIELDS.items():
         if not own.has_written(name):
-            own.write_table(name, pd.DataFrame(columns=[field.name for field in fields]), fields)
+            empty = pd.DataFrame(columns=[field.name for field in fields])
+            own.write_features(name, Features.of_table(empty, fields))
 
 
 def _report(runs: dict[str, Run], path: Path) -> None:

@@ -56,7 +56,7 @@ class Features:
         cells = np.empty((len(self.rows), len(self.fields)), object)
         cells[:] = self.rows
         for name, numbers in values.items():
-            cells[:, self.fields.indexOf(name)] = np.where(np.isnan(numbers), None, numbers)
+            cells[:, self.fields.indexOf(name)] = pd.Series(numbers).to_numpy(object, na_value=None)
         for name, marked in hidden.items():
             cells[marked, self.fields.indexOf(name)] = None
         return replace(self, rows=cells.tolist())

@@ -56,7 +56,7 @@ def public_copy(
     label = tr("Under {count} cases", count=threshold)
     if (read_numbers(original.table, "cases")[published.withheld] >= threshold).any():
         label = tr("Under {count} cases, or hidden to protect such a count", count=threshold)
-    added = pd.DataFrame({fields.WITHHELD.name: np.where(published.withheld, label, None)})
+    added = pd.DataFrame({fields.WITHHELD.name: [label if w else None for w in published.withheld]})
     style, districts = None, original.districts
     shown = [name for name in ("asr_sm", "rr", "asr") if districts and districts.has(name)]
     if districts and shown:

@@ -1,5 +1,6 @@
 import numpy as np
 
+from benchmarks import plans
 from tests.support.frames import run, squares, to_frame, to_layer
 from tests.support.helpers import close, legend, refused
 
@@ -35,3 +36,10 @@ def test_a_budget_is_never_passed():
 def test_a_rate_is_not_taken_for_a_risk():
     with refused("'asr_sm'", "not a relative risk", "RISK_FIELD"):
         plan(RISK_FIELD="asr_sm")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_plan_nears_the_best_possible_and_beats_the_raw_rates(data, seed):
+    ours, raw = plans.yields(seed)
+    assert ours >= 0.95
+    assert ours > raw

@@ -94,7 +94,7 @@ def thin_regions(cases: np.ndarray, expected: np.ndarray, places: Places) -> Ite
         thin = pdtr(seen, due * min(floor / 2, _REGION_FLOOR)) < 1e-3 / len(due)
         if floor == _REGION_FLOOR:
             thin |= (seen == 0) & (due * floor >= _DOUBTFUL)
-        for number in np.flatnonzero(thin & (grouping.total(named) == 0)):
+        for number in np.flatnonzero(thin & (grouping.total(named) == 0)).tolist():
             named |= grouping.group == number
             evidence = tr(
                 "{region} has {cases:.0f} cases, where the rates around it would give {due:.0f}.",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..i18n import tr
+from ..i18n import phrase, tr
 from ..registry.assemble import Registry
 from ..registry.one_sex import SEXES, sex_of_sites
 from ..tables.sex import BOTH, UNKNOWN
@@ -68,17 +68,17 @@ def wrong_years(registry: Registry) -> Iterator[Finding]:
 def gaps(registry: Registry, places: Places) -> Iterator[Finding]:
     population = registry.population
     doubts = {
-        tr("have nobody of a sex in one year, but people in another"): population.emptied,
-        tr("have a village that lacks a year or a sex"): population.uneven,
+        phrase(
+            "'{table}' has nobody of a sex in one year, but people in another, in: {names}."
+        ): population.emptied,
+        phrase(
+            "'{table}' has a village that lacks a year or a sex in: {names}."
+        ): population.uneven,
     }
     for doubt, districts in doubts.items():
         if (districts & registry.covered).any():
-            evidence = tr(
-                "'{table}': these districts {doubt}: {names}.",
-                table=population.table,
-                doubt=doubt,
-                names=places.listed(districts & registry.covered),
-            )
+            names = places.listed(districts & registry.covered)
+            evidence = tr(doubt.message, table=population.table, names=names)
             remedy = tr("Add the missing counts, or remove that year's rows of those districts.")
             yield Finding(Kind.POPULATION_GAPS, evidence, remedy)
     if population.unknown_age > MATERIAL:

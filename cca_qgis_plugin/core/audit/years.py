@@ -30,7 +30,6 @@ class Run(NamedTuple):
     stop: int
     cases: float
     due: float  # at the rates of the years that it is compared with
-    chance: float
 
 
 def _odd_runs(
@@ -52,20 +51,15 @@ def _odd_runs(
     chance = np.ones(own.shape)
     tested = (part[worth_testing] for part in (few.astype(int), trials.astype(int), share))
     chance[worth_testing] = bdtr(*tested)
-    # Many runs are impossible alike, and the one that lacks most cases is the one to name.
-    best = np.where(
-        chance < _ALPHA / chance.size,
-        np.abs(own - others * odds) / np.sqrt(np.maximum(trials * odds, 1)),
-        0,
-    ).argmax(axis=1)
-    runs = {
-        row: Run(
-            first[n, 0], stop[n, 0], own[row, n], others[row, n] * odds[row, n], chance[row, n]
-        )
-        for row, n in enumerate(best)
-        if chance[row, n] < _ALPHA / chance.size
+    # Many runs are impossible alike, and the one that is farthest out is the one to name.
+    is_odd, due = chance < _ALPHA / chance.size, others * odds
+    distance = np.abs(own - due) / np.sqrt(np.maximum(trials * odds, 1))
+    best = np.where(is_odd, distance, 0).argmax(axis=1)
+    return {
+        row: Run(first[run, 0], stop[run, 0], own[row, run], due[row, run])
+        for row, run in enumerate(best)
+        if is_odd[row, run]
     }
-    return runs
 
 
 def _evidence(place: str, run: Run, years: range) -> str:

@@ -119,7 +119,7 @@ class Incidence:
 
     @cached_property
     def series(self) -> pd.DataFrame:
-        return self._by_period(self._cube, "code", self.places.codes)
+        return self._by_period(self._cube, "code", list(self.places.codes))
 
     @cached_property
     def region_series(self) -> pd.DataFrame:

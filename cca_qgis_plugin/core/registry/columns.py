@@ -125,7 +125,7 @@ def _looks_like_a_date(column: Column) -> bool:
 
 
 def _is_date(column: Column) -> bool:
-    return _looks_like_a_date(column) or _years(column).any()
+    return _looks_like_a_date(column) or bool(_years(column).any())
 
 
 def _is_only_date(column: Column) -> bool:
