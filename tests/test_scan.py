@@ -32,7 +32,7 @@ def same_clusters(layer, published, cap):
 def test_new_york_has_the_great_circle_clusters_of_satscan(data):
     counts = pd.read_csv(data / "scan/new_york_leukaemia/counts.csv", dtype={"id": str})
     published = pd.read_csv(data / "scan/new_york_leukaemia/published_satscan.csv")
-    layer = to_layer(counts, shapely.points(counts[["lon", "lat"]]), kind="Point")
+    layer = to_layer(counts, shapely.points(counts[["lon", "lat"]].to_numpy()), kind="Point")
     same_clusters(layer, published.query("distance == 'great_circle'"), 0.5)
     with refused("'layer'", "36007000100", "not whole numbers", "CASES_FIELD"):
         scan(layer, CASES_FIELD="cases_fractional")
@@ -44,7 +44,7 @@ def test_the_north_east_has_the_clusters_of_smerc(data, cap):
     published = pd.read_csv(data / "scan/northeast_breast/expected_scan.csv")
     published = published[(published["tool"] == "smerc") & (published["cap"] == cap)]
     # Its plane is unknown, and at the equator Mercator's is as good as flat.
-    layer = to_layer(counts, shapely.points(counts[["x", "y"]]), "EPSG:3857", "Point")
+    layer = to_layer(counts, shapely.points(counts[["x", "y"]].to_numpy()), "EPSG:3857", "Point")
     close(same_clusters(layer, published, cap)["rr"], published["rr"])
 
 

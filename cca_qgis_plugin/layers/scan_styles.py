@@ -50,5 +50,5 @@ def _fills_to_markers(layer: QgsVectorLayer) -> None:
         return  # the user has restyled it
     for rule in layer.renderer().rootRule().descendants():
         if rule.symbol() and rule.symbol().type() == Qgis.SymbolType.Fill:
-            colour = rule.symbol().color().name()
-            rule.setSymbol(QgsMarkerSymbol.createSimple({"color": colour, "size": "2.4"}))
+            marker = {"color": rule.symbol().color().name(), "outline_color": "#888888"}
+            rule.setSymbol(QgsMarkerSymbol.createSimple(marker))

@@ -21,7 +21,7 @@ from qgis.PyQt.QtCore import QRectF, QSizeF
 
 from ...core.i18n import tr
 from .layout_content import Frame
-from .layout_items import GREY, add_label, add_map, text_format
+from .layout_items import GREY, add_label, add_map, map_scale, text_format
 from .layout_legend import add_legend
 from .layout_notes import captions, notes
 
@@ -30,7 +30,7 @@ FORMATS = (".pdf", ".png", ".svg")
 _PORTRAIT, _LANDSCAPE = (210, 297), (297, 210)
 _MARGIN, _GAP, _COLUMN_GAP = 14, 3, 7
 _CAPTION, _FRAME_TITLE = 6, 5  # their heights
-_PAGE_TEXT, _FRAME_TEXT = 80, 8  # the usual height that maps lose, for choosing their arrangement
+_PAGE_TEXT = 85  # the usual height of the title, legend and notes, for choosing the page's way up
 _DPI = 300
 
 
@@ -121,10 +121,8 @@ def _columns(room: QRectF, page: Page) -> list[QRectF]:
 
 def _largeness(frames: list[Frame], cells: list[QRectF]) -> float:
     """The product of the maps' scales, which no one large map can make up for."""
-    return math.prod(
-        min(cell.width() / extent.width(), max(cell.height() - _FRAME_TEXT, 0) / extent.height())
-        for (_, _, extent), cell in zip(frames, cells)
-    )
+    boxes = (cell.adjusted(0, _FRAME_TITLE, 0, 0) for cell in cells)
+    return math.prod(map(map_scale, frames, boxes))
 
 
 def _best_cells(frames: list[Frame], room: QRectF) -> list[QRectF]:

@@ -7,20 +7,20 @@ from typing import TypeVar
 
 from qgis.core import (
     Qgis,
+    QgsFillSymbol,
     QgsLayout,
     QgsLayoutItem,
     QgsLayoutItemLabel,
     QgsLayoutItemMap,
     QgsLayoutItemScaleBar,
-    QgsLayoutMeasurement,
+    QgsLayoutItemShape,
     QgsLayoutUtils,
     QgsMapLayerStyle,
-    QgsRectangle,
     QgsTextFormat,
     QgsTextRenderer,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QRectF, QSizeF
+from qgis.PyQt.QtCore import QMarginsF, QRectF, QSizeF
 from qgis.PyQt.QtGui import QColor, QFont
 
 from ...core.i18n import tr
@@ -30,7 +30,8 @@ from .layout_content import Frame
 Item = TypeVar("Item", bound=QgsLayoutItem)
 
 BLACK, GREY = "#1a1a1a", "#555555"
-_PADDING, _BAR_HEIGHT = 2, 5  # inside a frame
+_BAR_HEIGHT = 5
+_PADDING = QMarginsF(2, 2, 2, 1.5 + _BAR_HEIGHT)  # between a box and its districts
 
 
 def literal(text: str) -> str:
@@ -84,10 +85,23 @@ def add_label(
     return place(label, name, QRectF(room.topLeft(), QSizeF(room.width(), height / dots + 1)))
 
 
-def add_map(
-    layout: QgsLayout, name: str, layer: QgsVectorLayer, frame: Frame, where: QRectF
-) -> None:
-    """With a scale bar, in a strip that the districts leave free."""
+def map_scale(frame: Frame, box: QRectF) -> float:
+    """Millimetres of paper for a metre of ground, when the frame's districts fill `box`."""
+    room = box.marginsRemoved(_PADDING)
+    return max(min(room.width() / frame.extent.width(), room.height() / frame.extent.height()), 0)
+
+
+def add_map(layout: QgsLayout, name: str, layer: QgsVectorLayer, frame: Frame, box: QRectF) -> None:
+    """In a box with a scale bar. The map is no larger than its districts, or it would show
+    slivers of the next region."""
+    border = QgsLayoutItemShape(layout)
+    outline = {"style": "no", "outline_color": "#b0b0b0", "outline_width": "0.15"}
+    border.setSymbol(QgsFillSymbol.createSimple(outline))
+    place(border, "", box)
+    scale = map_scale(frame, box)
+    extent = frame.extent.buffered(0.5 / scale)
+    where = QRectF(0, 0, extent.width() * scale, extent.height() * scale)
+    where.moveCenter(box.marginsRemoved(_PADDING).center())
     view = place(QgsLayoutItemMap(layout), name, where)
     view.setLayers([layer])
     view.setKeepLayerSet(True)
@@ -95,19 +109,9 @@ def add_map(
         view.setKeepLayerStyles(True)
         view.setLayerStyleOverrides({layer.id(): _style_without_annotations(layer)})
     view.setDrawAnnotations(False)
-    view.setFrameEnabled(True)
-    view.setFrameStrokeColor(QColor("#b0b0b0"))
-    view.setFrameStrokeWidth(QgsLayoutMeasurement(0.15))
     view.setCrs(frame.crs)
-    metres = max(  # for a millimetre of paper
-        frame.extent.width() / (where.width() - 2 * _PADDING),
-        frame.extent.height() / (where.height() - 2 * _PADDING - _BAR_HEIGHT),
-    )
-    centre = frame.extent.center()
-    centre.setY(centre.y() - _BAR_HEIGHT / 2 * metres)
-    size = where.size() * metres
-    view.zoomToExtent(QgsRectangle.fromCenterAndSize(centre, size.width(), size.height()))
-    _add_scale_bar(view, round_step(min(size.width() / 3, 40 * metres) / 1000), where)
+    view.zoomToExtent(extent)
+    _add_scale_bar(view, round_step(min(box.width() / 3, 40) / scale / 1000), box)
 
 
 def has_annotations(layer: QgsVectorLayer) -> bool:
@@ -123,7 +127,7 @@ def _style_without_annotations(layer: QgsVectorLayer) -> str:
     return style.xmlData()
 
 
-def _add_scale_bar(view: QgsLayoutItemMap, km: float, frame: QRectF) -> None:
+def _add_scale_bar(view: QgsLayoutItemMap, km: float, box: QRectF) -> None:
     bar = QgsLayoutItemScaleBar(view.layout())
     bar.setLinkedMap(view)
     bar.setStyle("Line Ticks Up")
@@ -139,5 +143,5 @@ def _add_scale_bar(view: QgsLayoutItemMap, km: float, frame: QRectF) -> None:
     for line in (bar.lineSymbol(), bar.divisionLineSymbol()):
         line.setWidth(0.2)
         line.setColor(QColor(GREY))
-    place(bar, "", QRectF(frame.left() + 1, frame.bottom() - _BAR_HEIGHT - 0.3, 1, 1))
+    place(bar, "", QRectF(box.left() + 1, box.bottom() - _BAR_HEIGHT - 0.3, 1, 1))
     bar.resizeToMinimumWidth()

@@ -40,24 +40,24 @@ _METHODS = (
         "rr|rr_last",
         phrase("Relative risk"),
         phrase(
-            "Relative risk compares cases with those expected from the age and sex of the people, "
-            "and is smoothed by a spatial count model."
+            "Cases over those expected from the age and sex of the people, "
+            "smoothed by a spatial count model."
         ),
     ),
     Method(
         "observed",
         phrase("Observed"),
-        phrase("Observed values are those that the model was fitted to."),
+        phrase("The values that the model was fitted to."),
     ),
     Method(
         "pred(_[a-z]+)?",
         phrase("Predicted"),
-        phrase("Predictions are a model's estimates, and not counts of cases."),
+        phrase("A model's estimates, and not counts of cases."),
     ),
     Method(
         "res(_[a-z]+)?",
         phrase("Observed minus predicted"),
-        phrase("Differences from the predictions include chance, above all in small districts."),
+        phrase("The differences include chance, above all in small districts."),
     ),
     Method(
         "apc|p_rising",
@@ -68,14 +68,14 @@ _METHODS = (
         "scan_(p|rank|rr)",
         phrase("Clusters of high risk"),
         phrase(
-            "Clusters are from Kulldorff's circular Poisson scan. Their edges are uncertain, and "
-            "not every district in one has a raised risk."
+            "Kulldorff's circular Poisson scan. A cluster's edge is uncertain, and "
+            "not every district in it has a raised risk."
         ),
     ),
     Method(
         "q_value|cluster",
         phrase("Hot and cold spots"),
-        phrase("Hot and cold spots are from local Moran's I, with false discoveries controlled."),
+        phrase("Local Moran's I, with false discoveries controlled."),
     ),
     Method(
         "priority|chosen",
