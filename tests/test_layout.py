@@ -11,6 +11,7 @@ from qgis.core import (
     QgsApplication,
     QgsDistanceArea,
     QgsGraduatedSymbolRenderer,
+    QgsLayoutExporter,
     QgsLayoutItemLegend,
     QgsLayoutItemMap,
     QgsLayoutItemScaleBar,
@@ -92,6 +93,7 @@ def test_items_lie_apart_on_an_a4_page_and_frames_hold_their_districts(project, 
     layers = [rates(field, alias) for field in ("asr", "pred", "res")[:count]]
     run("layout", LAYERS=layers, REGION="region", TITLE="มะเร็ง" * 20, OUTPUT=None)
     (layout,) = project.layoutManager().layouts()
+    QgsLayoutExporter(layout).renderPageToImage(0, dpi=100)  # which gives the legend its true size
     paper = layout.pageCollection().page(0).rect()
     assert sorted([paper.width(), paper.height()]) == [210, 297]
     boxes = [
@@ -99,7 +101,7 @@ def test_items_lie_apart_on_an_a4_page_and_frames_hold_their_districts(project, 
         for item in layout.items()
         if type(item).__name__ in ("QgsLayoutItemLabel", "QgsLayoutItemMap", "QgsLayoutItemLegend")
     ]
-    assert all(paper.adjusted(10, 10, -10, -10).contains(box) for box in boxes)
+    assert all(paper.adjusted(14, 14, -14, -14).contains(box) for box in boxes)
     assert not any(a.intersects(b) for n, a in enumerate(boxes) for b in boxes[:n])
     assert len(items(project, QgsLayoutItemLegend)) == 1
     bars = items(project, QgsLayoutItemScaleBar)

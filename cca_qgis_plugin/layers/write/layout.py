@@ -50,7 +50,9 @@ def make_layout(page: Page) -> QgsPrintLayout:
     layout = QgsPrintLayout(page.project)
     layout.initializeDefaults()
     layout.renderContext().setDpi(_DPI)
-    width, height = max(_PORTRAIT, _LANDSCAPE, key=lambda paper: _largeness_on(paper, page))
+    # A third of an upright page is too narrow for a legend's heading.
+    papers = (_PORTRAIT, _LANDSCAPE) if len(page.layers) < 3 else (_LANDSCAPE,)
+    width, height = max(papers, key=lambda paper: _largeness_on(paper, page))
     layout.pageCollection().page(0).setPageSize(QgsLayoutSize(width, height))
     title = page.title or " · ".join(captions(page.layers))
     layout.setName(_unused_name(page.project, " ".join(title.split())))

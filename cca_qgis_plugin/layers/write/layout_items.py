@@ -16,6 +16,7 @@ from qgis.core import (
     QgsLayoutItemShape,
     QgsLayoutUtils,
     QgsMapLayerStyle,
+    QgsRenderContext,
     QgsTextFormat,
     QgsTextRenderer,
     QgsVectorLayer,
@@ -49,6 +50,13 @@ def text_format(size: float, colour: str = BLACK, bold: bool = False) -> QgsText
     return style
 
 
+def measuring_context(layout: QgsLayout) -> QgsRenderContext:
+    """One in which text has the size that it is drawn at, not that of a whole number of pixels."""
+    context = QgsLayoutUtils.createRenderContextForLayout(layout, None)
+    context.setFlag(Qgis.RenderContextFlag.ApplyScalingWorkaroundForTextRendering)
+    return context
+
+
 def shrinking(points: float) -> list[float]:
     """Sizes of type to try in turn, until something fits."""
     return [points * 0.95**step for step in range(16)]
@@ -66,7 +74,7 @@ def add_label(
     layout: QgsLayout, name: str, text: str, style: QgsTextFormat, room: QRectF
 ) -> QgsLayoutItemLabel:
     """At the top of `room` and as tall as it needs, in smaller type if it would not fit."""
-    context = QgsLayoutUtils.createRenderContextForLayout(layout, None)
+    context = measuring_context(layout)
     dots, style = context.scaleFactor(), QgsTextFormat(style)
     for points in shrinking(style.size()):  # lines break only at spaces, of which Thai has few
         style.setSize(points)

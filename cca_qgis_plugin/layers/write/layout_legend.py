@@ -5,7 +5,6 @@ from __future__ import annotations
 from qgis.core import (
     QgsLayout,
     QgsLayoutItemLegend,
-    QgsLayoutUtils,
     QgsLegendRenderer,
     QgsLegendStyle,
     QgsMapLayerLegendUtils,
@@ -14,7 +13,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QPointF, QRectF, QSizeF
 
 from ...core.i18n import tr
-from .layout_items import literal, place, shrinking, text_format
+from .layout_items import literal, measuring_context, place, shrinking, text_format
 from .layout_notes import shown_field
 
 _PARTS = QgsLegendStyle.Style
@@ -74,5 +73,5 @@ def _set_type(legend: QgsLayoutItemLegend, points: float) -> QSizeF:
 
 
 def _size_of(legend: QgsLayoutItemLegend) -> QSizeF:
-    context = QgsLayoutUtils.createRenderContextForLayout(legend.layout(), None)
+    context = measuring_context(legend.layout())
     return QgsLegendRenderer(legend.model(), legend.legendSettings()).minimumSize(context)
