@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def exceed_parameter() -> p.Definition:
-    return p.number("EXCEED", tr("Give the probability of a relative risk over"), 1.0, 0, 1000)
+    return p.number("EXCEED", tr("Give the probability of a relative risk over"), 1.0, 0.001, 1000)
 
 
 def naming_exceed(declared: fields.Fields, exceed: float) -> fields.Fields:
@@ -36,7 +36,6 @@ class SmoothRates(Algorithm):
         "Map this, not the raw rate, where districts have few cases."
     )
     FIELDS = {"OUTPUT": fields.SMOOTHED}
-    CHOICES = {"exceed": "EXCEED"}
 
     def definitions(self) -> list[p.Definition]:
         return [

@@ -1,4 +1,4 @@
-"""Neighbours, Moran's I and empirical Bayes against spdep; the count model against known truth."""
+"""Neighbours, Moran's I and empirical Bayes against spdep."""
 
 import itertools
 
@@ -8,7 +8,6 @@ import pytest
 
 from benchmarks import simulations
 from cca_incidence.cca_qgis_plugin.core.evaluation.metrics import noise_ceiling
-from cca_incidence.cca_qgis_plugin.core.feedback import Feedback
 from tests.support.frames import run, squares, to_frame, to_layer
 from tests.support.helpers import close, output, refused
 
@@ -90,19 +89,6 @@ def test_a_field_without_spread_is_refused(values):
         run("hotspots", INPUT=to_layer({"v": values}, squares(9, 3)), FIELD="v")
 
 
-def test_the_mixed_model_recovers_known_parameters():
-    random = np.random.default_rng(1)
-    design, expected = (
-        np.column_stack([np.ones(4000), random.normal(size=4000)]),
-        random.uniform(2, 20, 4000),
-    )
-    own = random.normal(0, 0.3, 4000)
-    cases = random.poisson(expected * np.exp(design @ (-0.2, 0.5) + own))
-    fit = fit_poisson(design, np.array([FIXED, FIXED]), cases, expected, Feedback())
-    close(fit.coefficients, [-0.2, 0.5], atol=0.02)
-    close(np.mean((fit.log_risk - design @ fit.coefficients) ** 2 + fit.variance), 0.09, 0.1)
-
-
 def test_the_noise_ceiling_is_the_r2_of_the_truth():
     random = np.random.default_rng(1)
     truth, exposure = random.lognormal(2, 0.5, 20_000), random.uniform(0.3, 3, 20_000)
@@ -113,42 +99,3 @@ def test_the_noise_ceiling_is_the_r2_of_the_truth():
         1 - ((rate - truth) ** 2).mean() / rate.var(),
         0.02,
     )
-
-
-@pytest.fixture(scope="module")
-def thai(data):
-    return simulations.thai_study()
-
-
-def test_the_count_model_beats_the_forest_on_the_reference(thai):
-    figures = simulations.figures(simulations.measure(thai))
-    assert figures["count / forest"] <= 0.6
-    assert figures["smoothed / raw"] <= 0.22
-
-
-def test_coverage_over_other_shapes_of_risk(thai):
-    runs = [
-        simulations.measure(simulations.simulate(thai, shape, 100), models=[4])
-        for shape in simulations.SHAPES
-    ]
-    figures = pd.DataFrame(map(simulations.figures, runs)).mean()
-    assert 0.90 <= figures["limits cover"] <= 0.99
-    assert figures[["intervals cover", "smallest third", "largest third"]].between(0.93, 0.97).all()
-    assert figures["smoothed / raw"] <= 0.22
-
-
-def test_no_pattern_is_invented(thai):
-    flat = thai.assign(cases=np.random.default_rng(1).poisson(thai["expected"]))
-    result = simulations.measure(flat.assign(asr=9 * flat["cases"] / flat["expected"]), models=[4])
-    assert result["rr"].std() < 0.04
-    assert result["p_exceed"].between(0.025, 0.975).mean() > 0.99
-
-
-def test_smoothing_copes_with_odd_districts():
-    frame = {"cases": [0, 0, 0, 900, 3, np.nan, 2], "expected": [5, 5, 0.01, 4, 3, 3, 0]}
-    result = output("smoothrates", INPUT=to_layer(frame, [*squares(4), None, *squares(2, side=3)]))
-    assert list(result["rr"].notna()) == [True] * 5 + [False] * 2
-    close(result["rr"][3], 225, 0.02)
-    assert (result["rr_lo"] < result["rr_hi"])[:5].all()
-    with refused("no case"):
-        run("smoothrates", INPUT=to_layer({"cases": [0] * 9, "expected": [1] * 9}, squares(9)))

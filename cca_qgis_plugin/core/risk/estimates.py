@@ -47,14 +47,6 @@ def rate_fields(
     return {f"asr_sm{part}": scale * risks[f"rr{part}"] for part in ("", "_lo", "_hi")}
 
 
-def check_exceed(exceed: float) -> None:
-    """Refuse a threshold that is no relative risk."""
-    if not 0 < exceed < np.inf:
-        raise InputError(
-            tr("The relative risk to exceed must be above 0. Try 1, or 1.5."), about=["exceed"]
-        )
-
-
 def check_coverage(covered: np.ndarray, feedback: Feedback) -> None:
     """Refuse too few districts with counts, and warn of those without."""
     if covered.sum() < _FEWEST_DISTRICTS:

@@ -19,8 +19,9 @@ _LEAST_NORM = 0.3  # below it a place is off the edge of the field, which fades 
 _FEWEST_KNOTS = 3
 _MOST_DENSE_CELLS = 170_000  # districts × knots of the surface, which sets its cost
 _SURFACE_REACH = 1.4  # times the spacing of its knots
-_FIELD_REACH = 2.8
-_FINEST_SPACING = 1.1  # times the usual distance to a district's four nearest
+_FIELD_REACH = 2.4
+_FIELD_STEP = 2.6  # from the spacing of one scale to the next
+_FINEST_SPACING = 1.3  # times the usual distance to a district's four nearest
 _LEAST_SPACING_KM = 0.01
 
 
@@ -79,7 +80,7 @@ def curve_kernel(values: np.ndarray) -> Kernel:
 
 
 def map_kernels(places: np.ndarray, most_knots: int) -> list[Kernel]:
-    """Kernels from the scale of neighbours to that of the map, each about twice the last.
+    """Kernels from the scale of neighbours to that of the map, each two or three times the last.
 
     A dense surface takes the broad scales, down to a knot for every two districts if the map is
     small enough. A sparse field takes the finer ones, as far as `most_knots` in all allow. The
@@ -110,7 +111,7 @@ def _field(points: np.ndarray, fewest_knots: float) -> list[Kernel]:
     kernels = []
     while len(knots := _spaced_knots(tree, spacing)) > fewest_knots:
         kernels.append(Kernel(knots, _FIELD_REACH * spacing, local=True))
-        spacing *= 2
+        spacing *= _FIELD_STEP
     return kernels
 
 

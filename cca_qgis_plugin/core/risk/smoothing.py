@@ -8,7 +8,7 @@ import pandas as pd
 from ..arrays import scatter
 from ..feedback import Feedback
 from ..rows import TrainingRows
-from .estimates import check_coverage, check_exceed, check_totals, rate_fields, risk_fields
+from .estimates import check_coverage, check_totals, rate_fields, risk_fields
 from .solver import fit_counts, has_counts
 from .space import map_terms, own_level, standardised, unexplained
 
@@ -19,7 +19,6 @@ def smooth_rates(districts: TrainingRows, feedback: Feedback, exceed: float = 1.
     `districts.y` is the raw rate; where it is all NaN there is no `asr_sm`. A district without
     counts is NaN throughout. `p_exceed` is the probability of a relative risk over `exceed`.
     """
-    check_exceed(exceed)
     covered = has_counts(districts.cases, districts.expected)
     check_coverage(covered, feedback)
     rows = districts.take(covered)

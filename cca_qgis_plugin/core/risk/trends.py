@@ -59,7 +59,6 @@ def fit_trends(
     The model fills the gaps of a district that has counts in any period; one that has none is NaN
     throughout. `p_exceed` is the probability of a relative risk over `exceed`.
     """
-    estimates.check_exceed(exceed)
     counted = has_counts(series.cases, series.expected)
     covered, known = counted.any(axis=1), np.flatnonzero(counted.any(axis=0))
     estimates.check_coverage(covered, feedback)
