@@ -65,5 +65,8 @@ bench: env ## Time each step beside its peers
 	$(call environment,peers,benchmarks/environment.yml)
 	$(DEV) python -m benchmarks.speed "$(CCA_HOME)" $(STEPS)
 
-accuracy: env ## Measure the count model and the intervals against known truth
+accuracy: env ## Measure the models, the scan, the audit and the plan against known truth
 	$(DEV) python -m benchmarks.accuracy
+	$(DEV) python -m benchmarks.false_clusters
+	$(DEV) python -m benchmarks.false_alarms
+	$(DEV) python -m benchmarks.plans

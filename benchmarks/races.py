@@ -11,6 +11,7 @@ import shapely
 from tests.support.frames import to_frame
 from tools.headless import ROOT, reference_data, thai_parameters
 
+from . import scan_races
 from .simulations import COUNTS, PREDICTORS
 from .timing import in_qgis, measure
 
@@ -115,6 +116,19 @@ class Races:
             yield f"Rates, {label} districts", ours, "R: data.table, epitools", theirs, 2
             self._agree("asr", "asr", 0, 1e-6)
             self._agree("asr_f_hi", "uci_female", 0, 1e-6)
+
+    def series(self):
+        """Both sides write the districts as a GeoPackage, and the series as a CSV."""
+        parameters, series = self.inputs.registry(), self.inputs.folder / "series.csv"
+        ours = self._step("asr", parameters | {"SERIES": str(series)})
+        files = (parameters[name] for name in ("INPUT", "CASES", "POPULATION"))
+        theirs = self._r("series", *files, runs=3)
+        yield "Rates and yearly series, 7,425 districts", ours, "R: data.table", theirs, 2
+        found, wanted = pd.read_csv(series), pd.read_csv(self._theirs)
+        np.testing.assert_allclose(found[["asr", "asr_hi"]], wanted[["asr", "hi"]], 1e-6, 1e-6)
+
+    def scan(self):
+        return scan_races.scan(self)
 
     def _train(self, model):
         """Our timing, and the same districts as a CSV for a peer."""

@@ -5,8 +5,20 @@ from pathlib import Path
 
 from tools import headless
 
-RACES = ("elevation", "water", "climate", "rates", "forest", "network", "counts", "study")
-SCALE = ("tenfold", "awkward", "country", "interfaces")
+RACES = (
+    "elevation",
+    "water",
+    "climate",
+    "rates",
+    "series",
+    "scan",
+    "trends",
+    "forest",
+    "network",
+    "counts",
+    "study",
+)
+SCALE = ("tenfold", "awkward", "country", "provinces", "interfaces")
 
 
 def row(*cells):

@@ -71,7 +71,8 @@ def read_registry(run: Run, districts: Districts) -> Read:
     from ..cca_qgis_plugin.core.registry import columns
     from ..cca_qgis_plugin.core.registry.assemble import Sources
     from ..cca_qgis_plugin.core.registry.population_rows import PopulationFields
-    from ..cca_qgis_plugin.layers.attributes import attribute_table, district_names
+    from ..cca_qgis_plugin.layers.attributes import attribute_table
+    from ..cca_qgis_plugin.layers.read.district_names import read_names
 
     chosen: dict[str, Any] = {key: run.text(f"POP_{key.upper()}") for key in _POPULATION_KEYS}
     chosen["wide"] = run.names("POP_COLUMNS")
@@ -99,7 +100,7 @@ def read_registry(run: Run, districts: Districts) -> Read:
     places = Places(
         districts.name,
         codes.labels,
-        district_names(districts, codes.labels),
+        read_names(districts, districts.name_field() or code),
         districts.polygons,
         districts.texts(region) if region else None,
     )

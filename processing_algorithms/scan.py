@@ -67,9 +67,7 @@ class Scan(Algorithm):
         settings = Settings(run.number("MAX_SHARE"), run.whole("REPLICATES"), run.whole("SEED"))
         places = places_of(districts, run.text("REGION"))
         table, clusters = scan(_counts(run, districts), places, settings, run.feedback)
-        cases = run.text("CASES_FIELD") or "cases"
-        scope = fields.scope_in(districts.alias(cases)) if districts.has(cases) else ""
-        style = scan_style(clusters, scope, districts.name_field())
+        style = scan_style(clusters, districts.name_field())
         run.write("OUTPUT", districts, table, fields.SCAN, style)
         run.write_table("CLUSTERS", clusters, fields.CLUSTERS)
 

@@ -6,12 +6,12 @@ predictors <- c("elev_mean", "water_km", "rain_mm", "temp_c", "pop_dens")
 rates <- function(districts, cases, population) {
   segi <- c(12, 10, 9, 9, 8, 8, 6, 6, 6, 6, 5, 4, 4, 3, 2, 1, 0.5, 0.5)
   if (is.character(districts)) districts <- sf::st_read(districts, quiet = TRUE)
-  people <- fread(population)
+  people <- if (is.character(population)) fread(population) else population
   years <- sort(unique(people$year))
   weight <- sapply(years, function(y) sum(approx(years, years == y, 2012:2021, rule = 2)$y))
   people <- people[, .(py = sum(population * weight[match(year, years)])), .(code, sex, age)]
   people[, band := as.integer(sub("[-+].*", "", age)) %/% 5L]
-  counts <- fread(cases)[
+  counts <- (if (is.character(cases)) fread(cases) else cases)[
     site %chin% c("C22.1", "C24.0", "C24.8", "C24.9") & year(diagnosed) %between% c(2012, 2021),
     .(n = .N), .(code = address, sex = c("male", "female")[sex], band = pmin(age %/% 5L, 17L))
   ]
@@ -26,6 +26,26 @@ rates <- function(districts, cases, population) {
   setnames(table, "adj.rate", "asr")
   sf::st_write(cbind(districts, table), tempfile(fileext = ".gpkg"), quiet = TRUE)
   table
+}
+
+# The pooled rates, and each district's rate with gamma limits in each year, without a loop.
+series <- function(districts, cases, population) {
+  segi <- c(12, 10, 9, 9, 8, 8, 6, 6, 6, 6, 5, 4, 4, 3, 2, 1, 0.5, 0.5) * 1e3
+  people <- fread(population)
+  records <- fread(cases)
+  rates(districts, records, people)
+  people[, band := as.integer(sub("[-+].*", "", age[1])) %/% 5L, age]
+  counts <- records[
+    site %chin% c("C22.1", "C24.0", "C24.8", "C24.9") & year(diagnosed) %between% c(2012, 2021),
+    .(n = .N), .(code = address, year = year(diagnosed), sex = c("male", "female")[sex], band = pmin(age %/% 5L, 17L))
+  ]
+  people[, n := 0L][counts, n := i.n, on = c("code", "year", "sex", "band")]
+  people[, e := population * (sum(n) / sum(as.numeric(population))), .(sex, band)]
+  cells <- people[, .(n = sum(n), py = sum(population), e = sum(e)), .(code, year, band)]
+  cells[, w := segi[band + 1L] / py][, `:=`(r = w * n, v = w^2 * n)]
+  table <- cells[, .(cases = sum(n), pyears = sum(py), expected = sum(e), asr = sum(r), v = sum(v), w = max(w)), keyby = .(code, year)]
+  table[, lo := fifelse(asr > 0, qgamma(0.025, asr^2 / v, asr / v), 0)]
+  table[, hi := qgamma(0.975, (asr + w)^2 / (v + w^2), (asr + w) / (v + w^2))]
 }
 
 # Each learner fits on a data frame and returns a function that predicts one.

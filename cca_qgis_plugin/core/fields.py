@@ -148,6 +148,7 @@ PRIORITIES = (
     Field("chosen", phrase("Chosen for screening"), kind=int, unit=_FLAG),
 )
 CLASS = Field("asr_class", phrase("Class of the rate"), kind=str)
+CLASSED = ("asr_sm", "rr", "asr")  # it is the class of the first of these that a layer has
 WITHHELD = Field("withheld", phrase("Why the count is hidden"), kind=str)
 POPULATION = (
     Field("year", phrase("Year"), kind=int),

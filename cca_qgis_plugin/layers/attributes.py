@@ -20,12 +20,6 @@ def attribute_table(districts: Districts, names: Sequence[str] = ()) -> Table:
     return Table(districts.name, pd.concat([pd.DataFrame(), *columns], axis=1))
 
 
-def district_names(districts: Districts, otherwise: np.ndarray) -> np.ndarray:
-    field = districts.name_field()
-    names = districts.texts(field).to_numpy() if field else otherwise
-    return np.where(names.astype(bool), names, otherwise)
-
-
 def dissolved(districts: Districts, group: np.ndarray, rows: Features) -> Features:
     """`rows`, each drawn as the districts whose `group` is its number."""
     crs = districts.features.crs

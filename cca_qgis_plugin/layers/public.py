@@ -58,7 +58,7 @@ def public_copy(
         label = tr("Under {count} cases, or hidden to protect such a count", count=threshold)
     added = pd.DataFrame({fields.WITHHELD.name: [label if w else None for w in published.withheld]})
     style, districts = None, original.districts
-    shown = [name for name in ("asr_sm", "rr", "asr") if districts and districts.has(name)]
+    shown = [name for name in fields.CLASSED if districts and districts.has(name)]
     if districts and shown:
         values = districts.numbers(shown[0])
         classes = sequential_classes(values)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import pandas as pd
-from qgis.core import Qgis, QgsMarkerSymbol, QgsVectorLayer
 
 from ..core.clusters.scan import SIGNIFICANCE, significant
 from ..core.i18n import tr
@@ -14,9 +13,8 @@ _RANKED = ("#a50f15", "#f16913", "#6a51a3", "#dd3497", "#fec44f")
 _OTHERS = "#fcbba1"
 
 
-def scan_style(clusters: pd.DataFrame, scope: str, name_field: str) -> Style:
-    """`scope` is the cases' sex and years, if known. The legend gives no relative risk, from
-    which a small cluster's cases could be worked out."""
+def scan_style(clusters: pd.DataFrame, name_field: str) -> Style:
+    """The legend gives no relative risk, from which a small cluster's cases could be worked out."""
     shown, is_cluster = significant(clusters), f'"scan_p" <= {SIGNIFICANCE}'
     rules = [
         Rule(_label(rank, first, last), f'{is_cluster} AND "scan_rank" = {rank}', colour)
@@ -26,15 +24,7 @@ def scan_style(clusters: pd.DataFrame, scope: str, name_field: str) -> Style:
         further = f'{is_cluster} AND "scan_rank" > {len(_RANKED)}'
         rules.append(Rule(tr("Further clusters"), further, _OTHERS))
     rules.append(Rule(tr("In no significant cluster"), f'"scan_p" > {SIGNIFICANCE}', NEUTRAL))
-    heading = " – ".join(filter(None, [tr("Clusters of high risk (p ≤ 0.05)"), scope]))
-    fill = by_rules(rules, "scan_p", name_field, heading=heading)
-
-    def apply(layer: QgsVectorLayer) -> None:
-        fill(layer)
-        if layer.geometryType() == Qgis.GeometryType.Point:
-            _fills_to_markers(layer)
-
-    return apply
+    return by_rules(rules, "scan_p", name_field, heading=tr("Clusters of high risk (p ≤ 0.05)"))
 
 
 def _label(rank: int, first: int, last: int) -> str:
@@ -43,12 +33,3 @@ def _label(rank: int, first: int, last: int) -> str:
     if first == last:
         return tr("Cluster {rank}, period {first}", rank=rank, first=first)
     return tr("Cluster {rank}, periods {first} to {last}", rank=rank, first=first, last=last)
-
-
-def _fills_to_markers(layer: QgsVectorLayer) -> None:
-    if layer.renderer().type() != "RuleRenderer":
-        return  # the user has restyled it
-    for rule in layer.renderer().rootRule().descendants():
-        if rule.symbol() and rule.symbol().type() == Qgis.SymbolType.Fill:
-            marker = {"color": rule.symbol().color().name(), "outline_color": "#888888"}
-            rule.setSymbol(QgsMarkerSymbol.createSimple(marker))

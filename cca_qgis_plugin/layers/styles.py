@@ -13,6 +13,7 @@ from qgis.core import (
     QgsFields,
     QgsFillSymbol,
     QgsLinePatternFillSymbolLayer,
+    QgsMarkerSymbol,
     QgsRuleBasedRenderer,
     QgsVectorLayer,
 )
@@ -20,7 +21,7 @@ from qgis.PyQt.QtCore import QMetaType
 from qgis.PyQt.QtGui import QColor
 
 from ..core.clusters import moran
-from ..core.fields import CLASS, WITHHELD
+from ..core.fields import CLASS, WITHHELD, scope_in
 from ..core.i18n import Phrase, phrase, tr
 from ..figures.class_breaks import (
     ValueClass,
@@ -131,12 +132,17 @@ def by_rules(
         if layer.customProperty(_DRAWN, "") not in ("", layer.renderer().dump()):
             return  # the user has restyled it since
         alias = layer.attributeDisplayName(layer.fields().lookupField(field))
-        legend = QgsRuleBasedRenderer.Rule(None, label=heading or alias)
+        legend = QgsRuleBasedRenderer.Rule(None, label=_heading(layer, heading) or alias)
         for label, condition, colour in [
             *rules,
             Rule(tr("No data"), f"{_column(field)} IS NULL", NO_DATA),
         ]:
-            fill = QgsFillSymbol.createSimple(
+            kind = (
+                QgsMarkerSymbol
+                if layer.geometryType() == Qgis.GeometryType.Point
+                else QgsFillSymbol
+            )
+            fill = kind.createSimple(
                 {"color": colour, "outline_color": "45,45,45,170", "outline_width": "0.1"}
             )
             legend.appendChild(QgsRuleBasedRenderer.Rule(fill, filterExp=condition, label=label))
@@ -159,6 +165,13 @@ def by_rules(
         selection.setSelectionColor(QColor(SELECTED))
 
     return apply
+
+
+def _heading(layer: QgsVectorLayer, heading: str) -> str:
+    """With the sex and years of the layer's cases, unless it names them."""
+    place = layer.fields().lookupField("cases")
+    scope = scope_in(layer.attributeAlias(place)) if place >= 0 else ""
+    return heading if not heading or scope in heading else f"{heading} – {scope}"
 
 
 def dressing(fields: QgsFields, style: Style | None) -> Style:

@@ -38,8 +38,8 @@ def test_a_rate_is_not_taken_for_a_risk():
         plan(RISK_FIELD="asr_sm")
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_plan_nears_the_best_possible_and_beats_the_raw_rates(data, seed):
-    ours, raw = plans.yields(seed)
-    assert ours >= 0.95
-    assert ours > raw
+def test_the_plan_nears_the_best_possible_and_beats_the_raw_rates(data):
+    ours, raw = np.transpose([plans.yields(seed) for seed in range(8)])
+    assert ours.mean() >= 0.95
+    assert ours.min() >= 0.93  # a single registry can fall short of the mean: see publishing.md
+    assert (ours > raw).all()

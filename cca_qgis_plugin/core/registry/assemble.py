@@ -152,8 +152,8 @@ def _in_scope(
         records = records[period.holds(year)]
     district, stray = records["district"].to_numpy(), np.zeros(len(records), bool)
     if sources.located is None:
-        known = sources.people.column(sources.population_fields.area).texts
-        stray = cases.stray_codes(ledger.table.column(fields.area), sources.codes, known)
+        known = sources.people.column(sources.population_fields.area)
+        stray = cases.stray_codes(ledger.table.column(fields.area), district, sources.codes, known)
     cases.keep_placed(ledger, district, stray)
     records = records[district >= 0]
     inside = covered.any(axis=1)[records["district"]]

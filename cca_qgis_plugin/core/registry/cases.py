@@ -123,20 +123,22 @@ def keep_placed(ledger: Ledger, district: np.ndarray, stray: np.ndarray) -> None
     )
 
 
-def stray_codes(column: Column, codes: AreaCodes, known: Collection[str]) -> np.ndarray:
+def stray_codes(
+    column: Column, district: np.ndarray, codes: AreaCodes, known: Column
+) -> np.ndarray:
     """The rows whose code matches no district, and cannot be shown to lie somewhere else.
 
     A code lies elsewhere if the population knows it (`known`), or if it has the form of those
     that match, and none of their provinces: the first two digits.
     """
     unmatched = np.zeros(len(column.values), bool)
-    unmatched[column.index[codes.match(column).district == NO_MATCH]] = True
+    unmatched[column.index[district == NO_MATCH]] = True
     if not unmatched.any():
         return np.zeros(len(column.index), bool)
     digits = [_digits(text) for text in column.texts]
     lengths = {len(code) for code, lost in zip(digits, unmatched) if code and not lost}
     home = {_digits(label)[:2] for label in codes.labels}
-    elsewhere = {_digits(text) or text for text in known}
+    elsewhere = {_digits(text) or text for text in known.texts}
 
     def is_stray(text: str, code: str) -> bool:
         if (code or text) in elsewhere:

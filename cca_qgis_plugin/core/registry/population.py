@@ -112,7 +112,11 @@ def _in_each_year(
             )
         weights = np.zeros((len(years), yearly.shape[1]))
         weights[has] = period.weights(years[has])
-        yearly[district, :, sex] = weights.T @ people[district, sex]
+        own = people[district, sex]
+        is_given = np.array_equal(weights, np.eye(len(years)))  # as it is for a yearly table
+        yearly[district, :, sex] = (
+            own if is_given else np.einsum("gy,dgb->dyb", weights, own, optimize=True)
+        )
     return yearly
 
 

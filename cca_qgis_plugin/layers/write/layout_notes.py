@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from qgis.core import QgsRenderContext, QgsVectorLayer
 
-from ...core.fields import CLASS
+from ...core.fields import CLASS, CLASSED
 from ...core.i18n import Phrase, phrase, tr
 from ..styles import MAPPED
 
@@ -18,7 +18,6 @@ class Method(NamedTuple):
     note: Phrase
 
 
-_CLASSED = ("asr_sm", "rr", "asr")  # a public layer has the classes of the first that it has
 _METHODS = (
     Method(
         "asr(_m|_f|_3564)?",
@@ -100,7 +99,7 @@ def shown_field(layer: QgsVectorLayer) -> str:
 def _method(layer: QgsVectorLayer) -> Method | None:
     field = shown_field(layer).lower()
     if field == CLASS.name:
-        field = next((name for name in _CLASSED if layer.fields().lookupField(name) >= 0), "")
+        field = next((name for name in CLASSED if layer.fields().lookupField(name) >= 0), "")
     return next((method for method in _METHODS if re.fullmatch(method.fields, field)), None)
 
 
