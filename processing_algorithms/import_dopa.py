@@ -15,15 +15,6 @@ from .base import Algorithm
 if TYPE_CHECKING:
     from .run import Run
 
-UNMATCHED = (
-    fields.Field("province", phrase("Province code"), kind=str),
-    fields.Field("office", phrase("Amphoe or municipality"), kind=str),
-    fields.Field("tambon", phrase("Tambon"), kind=str),
-    fields.Field("people", phrase("People"), kind=int),
-    fields.Field("could_be", phrase("Tambons that it could be"), kind=str),
-    fields.Field("code", phrase("Its code, to fill in"), kind=str),
-)
-
 
 class ImportDopa(Algorithm):
     ID, GROUP = "importdopa", "sources"
@@ -38,7 +29,7 @@ class ImportDopa(Algorithm):
         "in that table's column 'code', with 0 for a place outside the layer, and run again with "
         "it as the links."
     )
-    FIELDS = {"OUTPUT": fields.POPULATION, "UNMATCHED": UNMATCHED}
+    FIELDS = {"OUTPUT": fields.POPULATION, "UNMATCHED": fields.UNMATCHED}
 
     def definitions(self) -> list[p.Definition]:
         return [
@@ -74,4 +65,4 @@ class ImportDopa(Algorithm):
             registers, tambons, run.codes(districts), links, run.feedback.part(0.5, 1)
         )
         run.write_table("OUTPUT", imported.population, fields.POPULATION)
-        run.write_table("UNMATCHED", imported.unmatched, UNMATCHED)
+        run.write_table("UNMATCHED", imported.unmatched, fields.UNMATCHED)

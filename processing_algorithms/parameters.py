@@ -22,7 +22,7 @@ from qgis.core import QgsProcessingParameterDefinition as Definition
 
 from ..cca_qgis_plugin.core.i18n import tr
 from ..cca_qgis_plugin.layers.locations import unwrap
-from ..cca_qgis_plugin.layers.read.formats import is_table_file
+from ..cca_qgis_plugin.layers.read.formats import is_file
 
 
 def districts() -> Definition:
@@ -138,7 +138,7 @@ def check_values(
     for definition in algorithm.parameterDefinitions():
         name, value = definition.name(), parameters.get(definition.name())
         is_source, inner = definition.type() == "source", unwrap(value, context)
-        if is_source and name != "INPUT" and is_table_file(inner):
+        if is_source and name != "INPUT" and is_file(inner):
             continue
         if definition.isDestination() and not inner:
             continue

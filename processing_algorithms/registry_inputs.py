@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..cca_qgis_plugin.core.errors import InputError
+from ..cca_qgis_plugin.core.feedback import in_threads
 from ..cca_qgis_plugin.core.i18n import tr
 from . import parameters as p
 
@@ -14,7 +16,6 @@ if TYPE_CHECKING:
     from ..cca_qgis_plugin.core.audit.places import Places
     from ..cca_qgis_plugin.core.registry.assemble import Sources
     from ..cca_qgis_plugin.core.registry.columns import CaseFields
-    from ..cca_qgis_plugin.core.tables.codes import AreaCodes
     from ..cca_qgis_plugin.core.tables.table import Table
     from ..cca_qgis_plugin.layers.read.districts import Districts
     from .run import Run
@@ -70,14 +71,21 @@ def read_registry(run: Run, districts: Districts) -> Read:
     from ..cca_qgis_plugin.core.audit.places import Places
     from ..cca_qgis_plugin.core.registry import columns
     from ..cca_qgis_plugin.core.registry.assemble import Sources
+    from ..cca_qgis_plugin.core.registry.cases import districts_at
     from ..cca_qgis_plugin.core.registry.population_rows import PopulationFields
     from ..cca_qgis_plugin.layers.attributes import attribute_table
     from ..cca_qgis_plugin.layers.read.district_names import read_names
 
     chosen: dict[str, Any] = {key: run.text(f"POP_{key.upper()}") for key in _POPULATION_KEYS}
     chosen["wide"] = run.names("POP_COLUMNS")
-    named = [chosen[key] for key in _POPULATION_KEYS[:5] if chosen[key]] + chosen["wide"]
-    people = run.inputs["POPULATION"].read(named, run.feedback, others=True)
+    measures = chosen["wide"] or [chosen["age"], chosen["count"]]
+    named = [name for name in (chosen["area"], chosen["sex"], chosen["year"], *measures) if name]
+    fields = _case_fields(run)
+    readers = [
+        partial(run.inputs["POPULATION"].read, named, run.feedback, others=True),
+        partial(_records, run, fields),
+    ]
+    people, (records, lonlat) = in_threads(lambda read: read(), readers)
     run.feedback.progress(0.3)
     code, region, recognise = run.text("AREA_FIELD"), run.text("REGION"), run.ticked("RECOGNISE")
     if not code or (recognise and not region):
@@ -96,7 +104,12 @@ def read_registry(run: Run, districts: Districts) -> Read:
         )
         raise InputError(message, about=["population.area", "districts.code"])
     of_people = PopulationFields(sum_repeated=run.ticked("SUM_REPEATED"), **chosen)
-    sources = Sources(*_cases(run, districts, codes), people, of_people, codes)
+    located = None if lonlat is None else districts_at(lonlat, districts.polygons)
+    if recognise:
+        by_code = codes if located is None else None
+        fields = columns.case_columns(records, fields, by_code, run.feedback)
+    fields.check(records.name, located is not None)
+    sources = Sources(records, fields, located, people, of_people, codes)
     places = Places(
         districts.name,
         codes.labels,
@@ -107,21 +120,16 @@ def read_registry(run: Run, districts: Districts) -> Read:
     return Read(sources, places, code, region)
 
 
-def _cases(
-    run: Run, districts: Districts, codes: AreaCodes
-) -> tuple[Table, CaseFields, np.ndarray | None]:
-    from ..cca_qgis_plugin.core.registry.cases import districts_at
-    from ..cca_qgis_plugin.core.registry.columns import CaseFields, case_columns
+def _case_fields(run: Run) -> CaseFields:
+    from ..cca_qgis_plugin.core.registry.columns import CaseFields
 
     named: dict[str, Any] = {key: run.text(f"CASE_{key.upper()}") for key in _CASE_KEYS}
-    fields = CaseFields(sites=run.text("SITES"), unknown_age=run.whole("UNKNOWN_AGE"), **named)
-    source, located = run.inputs["CASES"], None
+    return CaseFields(sites=run.text("SITES"), unknown_age=run.whole("UNKNOWN_AGE"), **named)
+
+
+def _records(run: Run, fields: CaseFields) -> tuple[Table, np.ndarray | None]:
+    """The cases, with their longitude and latitude if they are placed by their points."""
+    source = run.inputs["CASES"]
     if source.has_points and not fields.area:
-        records, lonlat = source.read_points(fields.names, run.feedback, others=True, private=True)
-        located = districts_at(lonlat, districts.polygons)
-    else:
-        records = source.read(fields.names, run.feedback, others=True, private=True)
-    if run.ticked("RECOGNISE"):
-        fields = case_columns(records, fields, codes if located is None else None, run.feedback)
-    fields.check(records.name, located is not None)
-    return records, fields, located
+        return source.read_points(fields.names, run.feedback, others=True, private=True)
+    return source.read(fields.names, run.feedback, others=True, private=True), None

@@ -13,6 +13,7 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
+    QgsProcessingModelChildParameterSource,
     QgsProject,
     QgsRasterLayer,
     QgsVectorLayer,
@@ -206,6 +207,9 @@ def test_fields_that_came_from_replaced_ones_are_dropped(sample):
 def test_the_designers_copy_gives_the_studys_numbers(sample):
     parameters = sample_parameters(sample) | {"MODELS": [0], "predictions": "memory:"}
     model = QgsApplication.processingRegistry().algorithmById("cca:study").as_model()
+    assert len(model.parameterComponents()) == 9
+    quick = [QgsProcessingModelChildParameterSource.fromStaticValue([0])]
+    model.childAlgorithm("train").addParameterSources("MODELS", quick)
     close(
         to_frame(processing.run(model, parameters)["predictions"])[["asr", "pred"]],
         to_frame(run("study", **parameters)["predictions"])[["asr", "pred"]],

@@ -157,6 +157,14 @@ POPULATION = (
     Field("age", phrase("Age"), kind=str),
     Field("population", phrase("Population"), kind=int),
 )
+UNMATCHED = (
+    Field("province", phrase("Province code"), kind=str),
+    Field("office", phrase("Amphoe or municipality"), kind=str),
+    Field("tambon", phrase("Tambon"), kind=str),
+    Field("people", phrase("People"), kind=int),
+    Field("could_be", phrase("Tambons that it could be"), kind=str),
+    Field("code", phrase("Its code, to fill in"), kind=str),
+)
 STATIONS = (
     Field("station", phrase("Station code"), kind=str),
     Field("name", phrase("Station name"), kind=str),

@@ -333,3 +333,19 @@ def test_two_columns_that_fit_and_differ_stop_the_run():
 def test_screening_age():
     close(asr()[["pop_scr", "exp_scr"]], [[2000, 0.05]] * 2)
     assert asr(SCREEN_AGE=50)["pop_scr"].isna().all()  # the band 40+ cannot be split
+
+
+def test_nested_codes_hide_no_gap_and_no_double_count():
+    records, amphoe = cases(*[("400101", "m", 50), ("400103", "f", 60)] * 6), {"codes": ["4001"]}
+    with refused("census", "lacks parts", "4001"):
+        asr(records, **amphoe)
+    counts = cases(("400101", "m", 50), ("400102", "f", 50), ("4001", "m", 50), ("4001", "f", 50))
+    with refused("for their parts"):
+        asr(counts.assign(n=5), CASE_COUNT="n", **amphoe)
+    close(asr(counts[:2].assign(n=5), CASE_COUNT="n", **amphoe)["cases"], [10])
+
+
+def test_a_file_that_exists_is_not_called_missing(tmp_path):
+    (tmp_path / "cases.sav").write_bytes(b"$FL2" + bytes(200))
+    with refused("cases.sav", "CSV"):
+        asr(CASES=str(tmp_path / "cases.sav"))

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cca_incidence.cca_qgis_plugin.core.audit.parts import in_unpeopled_parts
 from cca_incidence.cca_qgis_plugin.core.errors import InputError
-from cca_incidence.cca_qgis_plugin.core.registry.parts import in_unpeopled_parts
 from cca_incidence.cca_qgis_plugin.core.tables.codes import AreaCodes
 from tests.core.test_tables import column
 from tests.support.frames import squares, to_layer

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..feedback import Feedback
 from ..i18n import tr
 from ..registry.assemble import Registry
-from . import coverage, people, records, years
+from . import coverage, parts, people, records, years
 from .findings import Finding, Kind
 from .places import Places
 
@@ -74,3 +74,4 @@ def _findings(
     yield from people.wrong_years(registry)
     yield from people.too_small(registry, places.area_km2)
     yield from people.gaps(registry, places)
+    yield from parts.nested_codes(registry, places)

@@ -36,7 +36,7 @@ class Series:
         """Without a station field, each of the rows' `places` is a station."""
         if fields.station:
             stations = table.column(fields.station)
-            stations.refuse([not t for t in stations.texts], tr("is empty. Name the station."))
+            stations.refuse([not t for t in stations.texts], tr("The station is empty. Name the station."))
             _, first, station = np.unique(stations.texts, return_index=True, return_inverse=True)
             names, station = [as_text(stations.values[at]) for at in first], stations.rows(station)
         else:
@@ -73,7 +73,7 @@ class Series:
         self._refuse(
             rows[rows.duplicated([*_MONTH, "day"])],
             field,
-            tr("has two values for one date. Keep one row for each station and day or month."),
+            tr("The station has two values for one date. Keep one row for each station and day or month."),
         )
         return rows
 
@@ -93,7 +93,7 @@ class Series:
             rows[step.notna() & ~daily],
             field,
             tr(
-                "has several dates in a month, but is not a daily series. Give one row for each "
+                "The station has several dates in a month, but is not a daily series. Give one row for each "
                 "day or each month."
             ),
         )
@@ -102,7 +102,7 @@ class Series:
             rows[rows["value"] >= 999],
             field,
             tr(
-                "has 999 mm or more in a day. Choose the unit if it is tenths of mm, or leave "
+                "The station has 999 mm or more in a day. Choose the unit if it is tenths of mm, or leave "
                 "the cell empty if the value is missing."
             ),
             [RAIN.name],
@@ -112,7 +112,7 @@ class Series:
         self._refuse(
             rows[(days < 22) & (rows["value"].groupby(stations).transform("min") > 0)],
             field,
-            tr("has many gaps and no dry day. Enter 0 for dry days, since gaps count as missing."),
+            tr("The station has many gaps and no dry day. Enter 0 for dry days, since gaps count as missing."),
         )
         return stations.unique()
 
@@ -122,7 +122,7 @@ class Series:
         if len(rows):
             raise InputError(
                 tr(
-                    "'{table}', column '{field}', row {row}: station '{station}' {problem}",
+                    "'{table}', column '{field}', row {row}, station '{station}'. {problem}",
                     table=self.table.name,
                     field=field,
                     row=self.table.frame.index[rows.index[0]],
@@ -147,7 +147,7 @@ def _dates(table: Table, fields: StationFields) -> Dates:
         dates = Dates(year, parse_months(column), day)
     if (dates.month == 0).any():
         raise column.row_error(
-            dates.month == 0, tr("has no month. A series needs daily or monthly dates.")
+            dates.month == 0, tr("The station has no month. A series needs daily or monthly dates.")
         )
     return dates
 

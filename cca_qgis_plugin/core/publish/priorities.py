@@ -69,7 +69,7 @@ def make_plan(table: Table, fields: PlanFields, count: int, budget: float | None
 def _amounts(table: Table, name: str) -> np.ndarray:
     values = read_numbers(table, name)
     if (values < 0).any():
-        raise table.column(name).row_error(values < 0, tr("is negative. Correct it."))
+        raise table.column(name).row_error(values < 0, tr("It is negative. Correct it."))
     return values
 
 

@@ -71,7 +71,7 @@ def read_series(table: Table, fields: SeriesFields, codes: AreaCodes, feedback: 
 def _periods(table: Table, name: str) -> tuple[np.ndarray, np.ndarray]:
     column = table.column(name)
     numbers = parse_numbers(column)
-    column.refuse(~(numbers % 1 == 0), tr("is not a period. Give its first year."))
+    column.refuse(~(numbers % 1 == 0), tr("It is not a period. Give its first year."))
     periods, place = np.unique(numbers.astype(int), return_inverse=True)
     check_limit(len(periods), MAX_PERIODS, table.name, tr("periods"))
     return periods, column.rows(place)
@@ -81,7 +81,7 @@ def _refuse_repeats(table: Table, fields: SeriesFields, cell: np.ndarray) -> Non
     repeated = np.bincount(cell)[cell] > 1
     if repeated.any():
         raise table.column(fields.area).row_error(
-            repeated, tr("has two rows for one period. Sum them, or remove the repeated one.")
+            repeated, tr("It has two rows for one period. Sum them, or remove the repeated one.")
         )
 
 
@@ -89,7 +89,7 @@ def _counts(table: Table, name: str) -> np.ndarray:
     column = table.column(name)
     counts = read_numbers(table, name)
     if (counts < 0).any():
-        raise column.row_error(counts < 0, tr("is negative. Correct the count."))
+        raise column.row_error(counts < 0, tr("It is negative. Correct the count."))
     return counts
 
 

@@ -54,7 +54,9 @@ class Registry:
     population: Population  # of everyone, covered or not
     fields: CaseFields
     ledger: Ledger
-    records: pd.DataFrame  # year, month, age and cases of the rows that count
+    records: (
+        pd.DataFrame
+    )  # district, village, year, month, sex, age and cases of the rows that count
 
     @property
     def period(self) -> Period:
@@ -116,9 +118,9 @@ def _dated(
         records = cases.dates_of(ledger, fields, given.years if given else None)
     records["cases"] = ledger.weight[ledger.rows]
     if sources.located is None:
-        records["district"] = sources.codes.match(ledger.table.column(fields.area)).district
+        records = records.assign(**sources.codes.match(ledger.table.column(fields.area))._asdict())
     else:
-        records["district"] = sources.located[ledger.rows]
+        records = records.assign(district=sources.located[ledger.rows], village=0)
     if not given and not (scope.person_years and not first and not last):
         ours = records.query("district >= 0 and year > 0")
         if years := whole_years(*(ours[name].to_numpy() for name in ("year", "month", "cases"))):

@@ -53,7 +53,7 @@ def starts_of(bands: Sequence[Band], spans: Sequence[Span], present: Sequence[in
     for band in order:
         first, last = spans[band]
         if first < reached:
-            raise BandProblem(band, tr("overlaps another age band. Keep one set of bands."))
+            raise BandProblem(band, tr("This band overlaps another age band. Keep one set of bands."))
         # Tables leave out very old ages at which nobody is alive; all of those count as 85+.
         if first > reached and reached <= TOP_AGE:
             raise BandProblem(band, _gap(tr("follows a gap"), f"{reached:.0f}-{first - 1}"))
@@ -63,12 +63,12 @@ def starts_of(bands: Sequence[Band], spans: Sequence[Span], present: Sequence[in
             and last >= first - first % BAND_YEARS + BAND_YEARS
         ):
             raise BandProblem(
-                band, tr("does not fit the standard's bands. Use limits that are multiples of 5.")
+                band, tr("This band does not fit the standard's bands. Use limits that are multiples of 5.")
             )
         reached = last + 1
     top = order[-1]
     if bands[top].last is not None and reached <= TOP_AGE:
-        raise BandProblem(top, _gap(tr("is the oldest band"), f"{reached:.0f}+"))
+        raise BandProblem(top, _gap(tr("This band is the oldest band"), f"{reached:.0f}+"))
     return np.isin(np.arange(BANDS) * BAND_YEARS, [spans[band][0] for band in order])
 
 
@@ -86,7 +86,7 @@ def _check_bare_numbers(spans: Sequence[Span], order: Sequence[int]) -> None:
     if firsts[-1] < 30:
         raise BandProblem(
             order[-1],
-            tr("is too young for the oldest band. Give each band's first age, not its number."),
+            tr("This band is too young for the oldest band. Give each band's first age, not its number."),
         )
     widths = np.diff(firsts)
     for at in range(2, len(widths) - 1):

@@ -54,7 +54,7 @@ def _stated_ages(table: Table, fields: CaseFields) -> tuple[np.ndarray, np.ndarr
     mostly_exact = len(table) > 0 and column.rows(first == last, bool).mean() > 0.5
     column.refuse(
         across.any(axis=1) & (np.array(starts_within, bool) | mostly_exact),
-        tr("spans several age bands. Enter the age, or leave the cell empty for unknown."),
+        tr("It spans several age bands. Enter the age, or leave the cell empty for unknown."),
     )
     return column.rows(first, float), ~across.any(axis=0)
 

@@ -42,7 +42,7 @@ def open_ledger(table: Table, fields: CaseFields) -> Ledger:
         if (ledger.weight % 1).any():
             raise table.column(fields.count).row_error(
                 ledger.weight % 1 > 0,
-                tr("is not a whole number of cases. Choose the field that counts them."),
+                tr("It is not a whole number of cases. Choose the field that counts them."),
             )
     ledger.exclude({Reason.TOTAL: total})
     return ledger

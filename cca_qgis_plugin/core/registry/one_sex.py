@@ -27,7 +27,7 @@ def case_sexes(table: Table, fields: CaseFields) -> np.ndarray:
     if 0 < (sex == BOTH).sum() < len(sex):
         raise column.row_error(
             sex == BOTH,
-            tr("may mark a total. Write 'total' if it does, or else leave the cell empty."),
+            tr("It may mark a total. Write 'total' if it does, or else leave the cell empty."),
         )
     return np.where(sex == BOTH, UNKNOWN, sex)
 

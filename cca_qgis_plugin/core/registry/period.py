@@ -101,7 +101,7 @@ def cover_years(first: Column | None, last: Column | None, districts: int) -> np
             cover[:, end] = np.where(year > 0, year, np.nan)
     if first and (backwards := cover[:, 0] > cover[:, 1]).any():
         raise first.row_error(
-            backwards, tr("is after the last year. Swap the two, or correct one.")
+            backwards, tr("It is after the last year. Swap the two, or correct one.")
         )
     return cover
 

@@ -26,6 +26,7 @@ class Population:
     table: str
     years: np.ndarray  # that the table gives; one 0 if it has none
     unknown_age: float  # the share of its people who are left out for that
+    parts: pd.DataFrame  # district and village, where it gives any village
     emptied: np.ndarray  # districts with nobody of a sex in one year, and people in another
     uneven: np.ndarray  # districts with a village that lacks a year or a sex
 
@@ -63,6 +64,7 @@ def person_years(
                 districts=first_few(codes.labels[coarser]),
             )
         )
+    parts = frame[["district", "village"]]
     return Population(
         yearly,
         starts,
@@ -71,6 +73,7 @@ def person_years(
         table,
         years,
         unknown_age=rows.unknown_age / (people.sum() + rows.unknown_age or 1),
+        parts=parts.drop_duplicates() if parts["village"].any() else parts[:0].copy(),
         emptied=emptied.any(axis=1),
         uneven=_uneven_villages(frame, count),
     )
@@ -140,9 +143,8 @@ def _starts(rows: PopulationRows, census: np.ndarray, codes: AreaCodes) -> np.nd
             )
         except BandProblem as problem:
             code = codes.labels[district[example]]
-            raise rows.ages.error(
-                problem.band, tr("in district {code} {problem}", code=code, problem=problem)
-            ) from problem
+            where = tr("The district is {code}.", code=code)
+            raise rows.ages.error(problem.band, f"{problem} {where}") from problem
     starts = np.ones((len(codes), BANDS), bool)
     merged_census, merged_band = np.nonzero(~np.array(by_pattern)[pattern])
     starts[district[merged_census], merged_band] = False

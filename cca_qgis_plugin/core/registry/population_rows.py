@@ -139,7 +139,7 @@ def _in_districts(
     if (district == NO_CODE).any():
         raise areas.row_error(
             district == NO_CODE,
-            tr("is no code. Fill in the area code on every row."),
+            tr("It is no code. Fill in the area code on every row."),
         )
     if not (district >= 0).any():
         raise InputError(
@@ -176,10 +176,10 @@ def _of_known_age(table: Table, fields: PopulationFields) -> np.ndarray:
         if counts[rows].any():
             raise table.column(name).row_error(
                 rows & (counts > 0),
-                tr("does not say who these people are. Fill in the cell, or remove the row."),
+                tr("It does not say who these people are. Fill in the cell, or remove the row."),
             )
     if unknown.all():
-        raise ages.error(0, tr("is not an age, nor is any other row. Choose the age field."))
+        raise ages.error(0, tr("It is not an age, nor is any other row. Choose the age field."))
     return ~unknown
 
 
@@ -195,5 +195,5 @@ def _years(table: Table, name: str) -> np.ndarray:
     column = table.column(name)
     years = parse_dates(column, year_only=True).year
     if not years.all():
-        raise column.row_error(years == 0, tr("is not a year. Fill in the year."))
+        raise column.row_error(years == 0, tr("It is not a year. Fill in the year."))
     return years.astype(np.int16)

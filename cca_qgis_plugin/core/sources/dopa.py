@@ -106,7 +106,7 @@ def _read_links(links: Table, tambons: list[Tambon], codes: AreaCodes) -> dict[K
     outside = answers.rows([text == _OUTSIDE for text in answers.texts], bool)
     provinces = links.column("province")
     numbers = parse_numbers(provinces)
-    provinces.refuse(np.isnan(numbers), tr("is no code. Enter the province's, such as 40."))
+    provinces.refuse(np.isnan(numbers), tr("It is no code. Enter the province's, such as 40."))
     names = (links.column(name) for name in ("office", "tambon"))
     parts = zip(provinces.rows(numbers), *(name.rows(name.texts, object) for name in names))
     keys = [_key(f"{province:.0f}", office, tambon) for province, office, tambon in parts]
@@ -119,13 +119,13 @@ def _read_links(links: Table, tambons: list[Tambon], codes: AreaCodes) -> dict[K
             raise answers.error(
                 place,
                 tr(
-                    "is not the code of a tambon of the layer in this row's province. Correct it, "
+                    "It is not the code of a tambon of the layer in this row's province. Correct it, "
                     "or write 0 for a place outside the layer."
                 ),
             )
         fit = Fit(True, [] if outside[row] else [int(district[row])])
         if linked.setdefault(keys[row], fit) != fit:
-            raise answers.error(place, tr("contradicts an earlier row for this place. Keep one."))
+            raise answers.error(place, tr("It contradicts an earlier row for this place. Keep one."))
     return linked
 
 

@@ -38,7 +38,7 @@ def read_tambons(codes: Column, names: Column, parents: Column) -> list[Tambon]:
     found = [_THAI_CODE.fullmatch(text) for text in codes.texts]
     codes.refuse(
         [not code for code in found],
-        tr("is not a tambon's code. Choose a field with codes like 400101 or TH400101."),
+        tr("It is not a tambon's code. Choose a field with codes like 400101 or TH400101."),
     )
     for column in (names, parents):
         if all(text.isascii() for text in column.texts):

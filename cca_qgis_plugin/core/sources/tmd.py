@@ -76,11 +76,11 @@ def _daily(table: Table, quantity: Quantity, feedback: Feedback) -> pd.DataFrame
     """station, name, year, month, day and value, indexed by the table's row."""
     stations, months, days = _columns(table)
     found = [_STATION.fullmatch(" ".join(as_text(value).split())) for value in stations.values]
-    stations.refuse([not f for f in found], tr("is not a station. Write it like 328201-ลำปาง."))
+    stations.refuse([not f for f in found], tr("It is not a station. Write it like 328201-ลำปาง."))
     code, name = stations.rows([f.groups("") for f in found if f], object).T
     year, month, _ = parse_dates(_with_century(months))
     if not month.all():
-        raise months.row_error(month == 0, tr("is not a month. Write it like Jan-2014."))
+        raise months.row_error(month == 0, tr("It is not a month. Write it like Jan-2014."))
 
     # In rain a dash is a dry day, or a day that the month does not have.
     words = {**TRACE, "-": 0.0} if quantity is RAIN else {}
@@ -158,7 +158,7 @@ def points_of(
         )
         raise InputError(message, about=["station"])
     if (twice := places["code"].duplicated()).any():
-        raise listed.error(listed.index[twice.idxmax()], tr("has two places. Keep one row for it."))
+        raise listed.error(listed.index[twice.idxmax()], tr("It has two places. Keep one row for it."))
     if len(lacking := stations[~stations.isin(places["code"])]):
         feedback.warn(
             tr(

@@ -137,6 +137,6 @@ def parse_bands(column: Column, unknown: int = 999) -> list[Band | None]:
         bands = [band or foreign.get(text) for band, text in zip(bands, column.texts)]
     column.refuse(
         [not gone and (not band or band.first > OLDEST) for band, gone in zip(bands, absent)],
-        tr("is not an age or an age band. Write it like 64, 60-64 or 85+, or as 'unknown'."),
+        tr("It is not an age or an age band. Write it like 64, 60-64 or 85+, or as 'unknown'."),
     )
     return _without_upper_limits(bands)

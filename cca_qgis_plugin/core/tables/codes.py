@@ -48,7 +48,7 @@ def _canonical(column: Column) -> list[str]:
         if found := _SCIENTIFIC.fullmatch(code):
             if len(found.group(2)) != int(found.group(3)):
                 raise column.error(
-                    place, tr("has lost digits in a spreadsheet. Save the codes as text.")
+                    place, tr("It has lost digits in a spreadsheet. Save the codes as text.")
                 )
             code = found.group(1) + found.group(2)
         codes.append(code)
@@ -61,6 +61,7 @@ class AreaCodes:
     def __init__(self, column: Column) -> None:
         self.labels = column.rows(list(map(as_text, column.values)), object)
         self._exact: dict[str, int] = {}
+        self._places: dict[tuple[str, ...], np.ndarray] = {}
         self._by_name: dict[str, list[tuple[str, int]]] = defaultdict(list)
         self._by_digits: dict[str, list[tuple[str, str, int]]] = defaultdict(list)
         codes = _canonical(column)
@@ -69,7 +70,7 @@ class AreaCodes:
             if code in self._exact:
                 raise column.error(
                     place,
-                    tr("is the code of two districts. Dissolve them into one, or correct a code."),
+                    tr("It is the code of two districts. Dissolve them into one, or correct a code."),
                 )
             if code:
                 self._exact[code] = district
@@ -88,6 +89,14 @@ class AreaCodes:
 
     def match(self, column: Column) -> Matches:
         """Each row's district. A code that nests within a district's is a part of it."""
+        texts = tuple(column.texts)
+        if texts not in self._places:  # cases and population mostly have the same codes
+            self._places[texts] = self._place(column)
+        places = self._places[texts]
+        return Matches(column.rows(places[:, 0]), column.rows(places[:, 1]))
+
+    def _place(self, column: Column) -> np.ndarray:
+        """The district and part of each distinct code."""
         codes = _canonical(column)
         found = [{(self._exact[code], 0)} if code in self._exact else set() for code in codes]
         others = {at: code for at, code in enumerate(codes) if not found[at]}
@@ -108,10 +117,9 @@ class AreaCodes:
                 found[at] = {(d, 0) for own, d in same if not own or not level or own == level}
         column.refuse(
             [len(places) > 1 for places in found],
-            tr("could be the code of several districts. Write it as the district layer does."),
+            tr("It could be the code of several districts. Write it as the district layer does."),
         )
-        places = np.array([min(p, default=(NO_MATCH, 0)) for p in found], np.int32).reshape(-1, 2)
-        return Matches(column.rows(places[:, 0]), column.rows(places[:, 1]))
+        return np.array([min(p, default=(NO_MATCH, 0)) for p in found], np.int32).reshape(-1, 2)
 
     def _around(self, prefix: str, digits: str, scheme: Scheme) -> list[Place]:
         """The districts whose code begins this one."""

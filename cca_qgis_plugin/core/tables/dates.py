@@ -64,7 +64,7 @@ def parse_months(column: Column) -> np.ndarray:
     column.refuse(
         [not month for month in months],
         tr(
-            "is not a month. Write it as a number from 1 to 12, or remove the row if it is a total."
+            "It is not a month. Write it as a number from 1 to 12, or remove the row if it is a total."
         ),
     )
     return column.rows(months, np.int32)
@@ -92,7 +92,7 @@ def parse_dates(column: Column, year_only: bool = False, years: range | None = N
     both = [_readings(text, serials) for text in texts]
     column.refuse(
         [first is None and second is None for first, second in both],
-        tr("is not a date with a four-digit year. Write it as 2016-02-29, or leave it empty."),
+        tr("It is not a date with a four-digit year. Write it as 2016-02-29, or leave it empty."),
     )
     dates = _one_order(column, texts, both, year_only)
     return Dates(*column.rows(np.array(dates, np.int32).reshape(-1, 3)).T)
@@ -110,7 +110,7 @@ def _one_order(
         rarer = int(len(day_first) >= len(month_first))
         raise column.error(
             [bool(readings[rarer] and not readings[1 - rarer]) for readings in both].index(True),
-            tr("has day and month in another order than other rows. Write all as 2016-02-29."),
+            tr("It has day and month in another order than other rows. Write all as 2016-02-29."),
         )
     if len(complete) == 1 or day_first == month_first:
         return complete[0]
@@ -121,7 +121,7 @@ def _one_order(
             return dates  # the first of each month, not the first twelve days of each January
     raise column.error(
         [first != second for first, second in both].index(True),
-        tr("could have the day or the month first. Write the dates as 2016-02-29."),
+        tr("It could have the day or the month first. Write the dates as 2016-02-29."),
     )
 
 

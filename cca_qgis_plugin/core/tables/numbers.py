@@ -50,7 +50,7 @@ def parse_numbers(
             numbers[place] = value
         else:
             written[place] = _SPACED_THOUSANDS.sub("", text)
-    problem = problem or tr("is not a number. Correct it, or leave the cell empty.")
+    problem = problem or tr("It is not a number. Correct it, or leave the cell empty.")
     decimal = _decimal_mark(column, written, large, problem)
     to_python = str.maketrans(decimal, ".", "," if decimal == "." else ".")
     numbers[list(written)] = [float(text.translate(to_python)) for text in written.values()]
@@ -67,7 +67,7 @@ def _decimal_mark(column: Column, written: dict[int, str], large: bool, problem:
         column.refuse(neither, problem)
         raise column.error(
             min(fails.values(), key=len)[0],
-            tr("has another decimal mark than the rest of the column. Use one mark throughout."),
+            tr("It has another decimal mark than the rest of the column. Use one mark throughout."),
         )
     if fails["."] or fails[","]:
         return "," if fails["."] else "."
@@ -97,7 +97,7 @@ def _mark_before_three_digits(column: Column, written: dict[int, str], large: bo
     raise column.error(
         place,
         tr(
-            "could hold a decimal mark or a thousands separator. Save the column without "
+            "It could hold a decimal mark or a thousands separator. Save the column without "
             "thousands separators, or with another number of decimals."
         ),
     )
@@ -106,8 +106,8 @@ def _mark_before_three_digits(column: Column, written: dict[int, str], large: bo
 def read_counts(table: Table, name: str) -> np.ndarray:
     """Counts of people or cases. Statistical tables print a dash for none."""
     column = table.column(name)
-    problem = tr("is not a count. Enter the number, or 0 for none.")
+    problem = tr("It is not a count. Enter the number, or 0 for none.")
     counts = parse_numbers(column, large=True, words={"-": 0}, problem=problem)
-    column.refuse(counts < 0, tr("is negative. Correct the count."))
+    column.refuse(counts < 0, tr("It is negative. Correct the count."))
     column.refuse(np.isnan(counts), problem)
     return column.rows(counts)

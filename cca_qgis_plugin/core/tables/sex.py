@@ -44,7 +44,7 @@ def parse_sex(column: Column, male: str = "", female: str = "") -> np.ndarray:
     column.refuse(
         sexes < 0,
         tr(
-            "does not say which sex it means. Give the values for male and female under the "
+            "It does not say which sex it means. Give the values for male and female under the "
             "advanced parameters, and leave the cell empty where sex is unknown."
         ),
     )

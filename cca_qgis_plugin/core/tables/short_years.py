@@ -34,7 +34,7 @@ def with_full_years(
         raise column.error(
             short[0],
             tr(
-                "has a two-digit year, which the period {first} to {last} does not settle. Write "
+                "It has a two-digit year, which the period {first} to {last} does not settle. Write "
                 "the dates as 2016-02-29, or correct the period.",
                 first=years[0],
                 last=years[-1],

@@ -60,7 +60,7 @@ def match_sites(column: Column, ranges: list[tuple[str, str]]) -> np.ndarray:
     codes = _codes(column.texts)
     column.refuse(
         [code is None and text not in MISSING for code, text in zip(codes, column.texts)],
-        tr("is not one site code. Write it like C22.1, or leave the cell empty."),
+        tr("It is not one site code. Write it like C22.1, or leave the cell empty."),
     )
 
     def wanted(code: str) -> bool:

@@ -85,7 +85,7 @@ class Column:
         """An error about the value at `place` in `values`."""
         error = InputError(
             tr(
-                "'{table}', column '{column}', row {row}: '{value}' {problem}",
+                "'{table}', column '{column}', row {row} holds '{value}'. {problem}",
                 table=self.table.name,
                 column=self.name,
                 row=self.table.frame.index[np.argmax(self.index == place)],

@@ -152,5 +152,5 @@ class Districts:
         """The field most likely to name a district to a reader; empty if there is none."""
         texts = [field.name() for field in self.fields if not field.isNumeric()]
         hinted = [n for n in texts if "name" in n.lower() or n.lower().endswith(("_en", "_th"))]
-        varied = (n for n in hinted + texts if self.texts(n).nunique() > len(self) / 2)
+        varied = (n for n in hinted + texts if self.table(n).frame[n].nunique() > len(self) / 2)
         return next(varied, "")

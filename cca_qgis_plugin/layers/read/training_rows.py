@@ -44,5 +44,5 @@ def read_training_rows(
 def _counts(districts: Districts, name: str) -> np.ndarray:
     if name:
         column = districts.table(name).column(name)
-        column.refuse(parse_numbers(column) < 0, tr("is negative. Correct the count."))
+        column.refuse(parse_numbers(column) < 0, tr("It is negative. Correct the count."))
     return districts.numbers(name)
