@@ -9,25 +9,25 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..cca_qgis_plugin import resources
 from ..cca_qgis_plugin.layers.locations import unwrap
-from .asr import Asr
-from .elevation import Elevation
-from .environment import Environment
-from .hot_spots import HotSpots
-from .import_dopa import ImportDopa
-from .import_tmd import ImportTmd
-from .layout import Layout
-from .predict import Predict
-from .priorities import Priorities
-from .read_table import ReadTable
-from .sample_data import SampleData
-from .scan import Scan
-from .smooth_rates import SmoothRates
-from .station_climate import StationClimate
-from .study import Study
-from .suppress import Suppress
-from .train import Train
-from .trends import Trends
-from .water_distance import WaterDistance
+from .covariates.elevation import Elevation
+from .covariates.station_climate import StationClimate
+from .covariates.water_distance import WaterDistance
+from .models.predict import Predict
+from .models.train import Train
+from .publish.layout import Layout
+from .publish.priorities import Priorities
+from .publish.suppress import Suppress
+from .rates.asr import Asr
+from .rates.hot_spots import HotSpots
+from .rates.scan import Scan
+from .rates.smooth_rates import SmoothRates
+from .rates.trends import Trends
+from .sources.import_dopa import ImportDopa
+from .sources.import_tmd import ImportTmd
+from .sources.read_table import ReadTable
+from .workflow.environment import Environment
+from .workflow.sample_data import SampleData
+from .workflow.study import Study
 
 ALGORITHMS = (
     Study,

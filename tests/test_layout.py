@@ -24,7 +24,7 @@ from qgis.PyQt.QtGui import QImage
 
 from cca_incidence.cca_qgis_plugin.core.geometry.panels import far_apart
 from cca_incidence.cca_qgis_plugin.layers import styles
-from cca_incidence.cca_qgis_plugin.layers.write import layout as page
+from cca_incidence.cca_qgis_plugin.layers.layouts import page as page
 from tests.support.frames import Log, run, squares, to_layer
 from tests.support.helpers import legend, refused
 from tests.support.profiles import Profile

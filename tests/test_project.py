@@ -94,7 +94,7 @@ def test_the_manifest_lists_every_asset():
 
 def test_every_algorithm_has_help_an_icon_and_short_field_names():
     algorithms = QgsApplication.processingRegistry().providerById("cca").algorithms()
-    assert len(algorithms) == 13
+    assert len(algorithms) == 19
     for algorithm in algorithms:
         assert len(algorithm.shortHelpString()) > 150
         assert QSvgRenderer(algorithm.svgIconPath()).isValid()

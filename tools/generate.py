@@ -1,5 +1,6 @@
 """Write the files that are derived from the source. A test checks that they are current."""
 
+import datetime
 import io
 
 from . import headless
@@ -8,6 +9,9 @@ from .headless import ROOT
 REFERENCE = ROOT / "docs/reference.md"
 TEMPLATE = ROOT / "cca_qgis_plugin/assets/translations/cca.pot"
 MODEL = ROOT / "processing_algorithms/study.model3"
+
+TRANSLATIONS = sorted(TEMPLATE.parent.glob("*/LC_MESSAGES/cca.po"))
+HEADER = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\n"\n\n'
 
 KINDS = {
     "source": "layer",
@@ -51,9 +55,12 @@ def _section(algorithm):
         )
     for sink in algorithm.destinationParameterDefinitions():
         fields = algorithm.new_fields(sink.name(), {})
-        if sink.name() == "SUMMARY":
-            yield "\n`SUMMARY` has `region` (NULL for all), `districts`, and the rate fields."
-        elif fields:
+        if sink.name() == "REGIONS":
+            yield "\n`REGIONS` has the fields of `SUMMARY`."
+        elif sink.name() == "SUMMARY":
+            yield "\n`SUMMARY` has the fields of `OUTPUT` but for area and density, and these."
+            fields = [f for f in fields if f not in algorithm.new_fields("OUTPUT", {})]
+        if fields and sink.name() != "REGIONS":
             yield f"\n| Field of `{sink.name()}` | Meaning |\n| --- | --- |"
             yield from (f"| `{field.name}` | {field.alias} |" for field in fields)
 
@@ -95,10 +102,30 @@ def template():
     for message in messages():
         catalogue.add(message)
     pofile.write_po(text, catalogue, width=100, omit_header=True)
-    return (
-        'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\n"\n\n'
-        + text.getvalue().decode()
-    )
+    return HEADER + text.getvalue().decode()
+
+
+def merged(path):
+    """A language's catalogue with today's messages. A new one is empty until it is translated."""
+    from babel.messages import Catalog, pofile
+
+    with path.open("rb") as file:
+        known = pofile.read_po(file)
+    catalogue = Catalog(known.locale)
+    for message in messages():
+        catalogue.add(message, known[message].string if message in known else "")
+    return catalogue
+
+
+def translation_files(path):
+    """The content of a language's .po and .mo files. The header's date is fixed, so they repeat."""
+    from babel.messages import mofile, pofile
+
+    catalogue, text, compiled = merged(path), io.BytesIO(), io.BytesIO()
+    catalogue.creation_date = catalogue.revision_date = datetime.datetime(2027, 1, 1)
+    pofile.write_po(text, catalogue, width=0, omit_header=True)
+    mofile.write_mo(compiled, catalogue)
+    return {path: HEADER.encode() + text.getvalue(), path.with_suffix(".mo"): compiled.getvalue()}
 
 
 def main():
@@ -108,6 +135,9 @@ def main():
     MODEL.write_text(study_model.text(), "utf-8")
     REFERENCE.write_text(reference(), "utf-8")
     TEMPLATE.write_text(template(), "utf-8")
+    for language in TRANSLATIONS:
+        for path, content in translation_files(language).items():
+            path.write_bytes(content)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from qgis.core import QgsProcessingModelChildParameterSource as Source
 from qgis.PyQt.QtCore import QPointF, QSizeF
 from qgis.PyQt.QtXml import QDomDocument
 
-from cca_incidence.processing_algorithms.study_steps import MAIN, STEPS
+from cca_incidence.processing_algorithms.workflow.study_steps import MAIN, STEPS
 
 COLUMN, ROW, WIDTH = 260, 62, 210
 # By column and row: inputs above the step that takes them, and the chain from left to right.

@@ -53,7 +53,7 @@ def nested_codes(registry: Registry, places: Places) -> Iterator[Finding]:
 def in_unpeopled_parts(cases: Matches, people: pd.DataFrame) -> np.ndarray:
     """For each case, whether it lives in such a part, and so would raise its district's rate.
 
-    `people` has the columns district and village. A district with no population at all does not count.
+    `people` has the columns district and village. A district with no people does not count.
     """
     listed = people[["district", "village"]].drop_duplicates().to_numpy().tolist()
     given = {(district, str(part)[1:]) for district, part in listed}

@@ -19,8 +19,8 @@ def refuse_impossible(values: np.ndarray, quantity: Quantity, table: Table, fiel
     impossible = (values < quantity.possible[0]) | (values > quantity.possible[1])
     if impossible.any():
         problem = tr(
-            "It is not possible in this unit. Choose the column's unit ({units}), or leave the cell "
-            "empty if the value is missing.",
+            "It is not possible in this unit. Choose the column's unit ({units}), or leave the "
+            "cell empty if the value is missing.",
             units=_units(quantity),
         )
         error = table.column(field).row_error(impossible, problem)

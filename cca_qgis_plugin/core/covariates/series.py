@@ -36,7 +36,7 @@ class Series:
         """Without a station field, each of the rows' `places` is a station."""
         if fields.station:
             stations = table.column(fields.station)
-            stations.refuse([not t for t in stations.texts], tr("The station is empty. Name the station."))
+            stations.refuse([not t for t in stations.texts], tr("It is empty. Name the station."))
             _, first, station = np.unique(stations.texts, return_index=True, return_inverse=True)
             names, station = [as_text(stations.values[at]) for at in first], stations.rows(station)
         else:
@@ -73,7 +73,10 @@ class Series:
         self._refuse(
             rows[rows.duplicated([*_MONTH, "day"])],
             field,
-            tr("The station has two values for one date. Keep one row for each station and day or month."),
+            tr(
+                "The station has two values for one date. Keep one row for each station and day or "
+                "month."
+            ),
         )
         return rows
 
@@ -93,8 +96,8 @@ class Series:
             rows[step.notna() & ~daily],
             field,
             tr(
-                "The station has several dates in a month, but is not a daily series. Give one row for each "
-                "day or each month."
+                "The station has several dates in a month, but is not a daily series. Give one row "
+                "for each day or each month."
             ),
         )
         rows = rows[daily]
@@ -102,8 +105,8 @@ class Series:
             rows[rows["value"] >= 999],
             field,
             tr(
-                "The station has 999 mm or more in a day. Choose the unit if it is tenths of mm, or leave "
-                "the cell empty if the value is missing."
+                "The station has 999 mm or more in a day. Choose the unit if it is tenths of mm, "
+                "or leave the cell empty if the value is missing."
             ),
             [RAIN.name],
         )
@@ -112,7 +115,10 @@ class Series:
         self._refuse(
             rows[(days < 22) & (rows["value"].groupby(stations).transform("min") > 0)],
             field,
-            tr("The station has many gaps and no dry day. Enter 0 for dry days, since gaps count as missing."),
+            tr(
+                "The station has many gaps and no dry day. Enter 0 for dry days, since gaps count "
+                "as missing."
+            ),
         )
         return stations.unique()
 
@@ -147,7 +153,7 @@ def _dates(table: Table, fields: StationFields) -> Dates:
         dates = Dates(year, parse_months(column), day)
     if (dates.month == 0).any():
         raise column.row_error(
-            dates.month == 0, tr("The station has no month. A series needs daily or monthly dates.")
+            dates.month == 0, tr("It has no month. A series needs daily or monthly dates.")
         )
     return dates
 

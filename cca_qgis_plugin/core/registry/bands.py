@@ -53,29 +53,34 @@ def starts_of(bands: Sequence[Band], spans: Sequence[Span], present: Sequence[in
     for band in order:
         first, last = spans[band]
         if first < reached:
-            raise BandProblem(band, tr("This band overlaps another age band. Keep one set of bands."))
+            raise BandProblem(
+                band, tr("This band overlaps another age band. Keep one set of bands.")
+            )
         # Tables leave out very old ages at which nobody is alive; all of those count as 85+.
         if first > reached and reached <= TOP_AGE:
-            raise BandProblem(band, _gap(tr("follows a gap"), f"{reached:.0f}-{first - 1}"))
+            raise BandProblem(band, _gap(f"{reached:.0f}-{first - 1}"))
         if (
             first % BAND_YEARS
             and first < TOP_AGE
             and last >= first - first % BAND_YEARS + BAND_YEARS
         ):
             raise BandProblem(
-                band, tr("This band does not fit the standard's bands. Use limits that are multiples of 5.")
+                band,
+                tr(
+                    "This band does not fit the standard's bands. Use limits that are multiples of "
+                    "5."
+                ),
             )
         reached = last + 1
     top = order[-1]
     if bands[top].last is not None and reached <= TOP_AGE:
-        raise BandProblem(top, _gap(tr("This band is the oldest band"), f"{reached:.0f}+"))
+        raise BandProblem(top, _gap(f"{reached:.0f}+"))
     return np.isin(np.arange(BANDS) * BAND_YEARS, [spans[band][0] for band in order])
 
 
-def _gap(where: str, ages: str) -> str:
+def _gap(ages: str) -> str:
     return tr(
-        "{where}, and there is no row for ages {ages}. Add it, with 0 if nobody is that age.",
-        where=where,
+        "There is no row for ages {ages} beside it. Add one, with 0 if nobody is that age.",
         ages=ages,
     )
 
@@ -86,13 +91,16 @@ def _check_bare_numbers(spans: Sequence[Span], order: Sequence[int]) -> None:
     if firsts[-1] < 30:
         raise BandProblem(
             order[-1],
-            tr("This band is too young for the oldest band. Give each band's first age, not its number."),
+            tr(
+                "This band is too young for the oldest band. Give each band's first age, not its "
+                "number."
+            ),
         )
     widths = np.diff(firsts)
     for at in range(2, len(widths) - 1):
         if widths[at - 2] == widths[at - 1] == widths[at + 1] == widths[at] / 2 >= BAND_YEARS:
             ages = f"{firsts[at] + widths[at - 1]}-{firsts[at + 1] - 1}"
-            raise BandProblem(order[at + 1], _gap(tr("follows a gap"), ages))
+            raise BandProblem(order[at + 1], _gap(ages))
 
 
 def straddled(first: np.ndarray, last: np.ndarray) -> np.ndarray:

@@ -119,13 +119,15 @@ def _read_links(links: Table, tambons: list[Tambon], codes: AreaCodes) -> dict[K
             raise answers.error(
                 place,
                 tr(
-                    "It is not the code of a tambon of the layer in this row's province. Correct it, "
-                    "or write 0 for a place outside the layer."
+                    "It is not the code of a tambon of the layer in this row's province. Correct "
+                    "it, or write 0 for a place outside the layer."
                 ),
             )
         fit = Fit(True, [] if outside[row] else [int(district[row])])
         if linked.setdefault(keys[row], fit) != fit:
-            raise answers.error(place, tr("It contradicts an earlier row for this place. Keep one."))
+            raise answers.error(
+                place, tr("It contradicts an earlier row for this place. Keep one.")
+            )
     return linked
 
 

@@ -158,7 +158,9 @@ def points_of(
         )
         raise InputError(message, about=["station"])
     if (twice := places["code"].duplicated()).any():
-        raise listed.error(listed.index[twice.idxmax()], tr("It has two places. Keep one row for it."))
+        raise listed.error(
+            listed.index[twice.idxmax()], tr("It has two places. Keep one row for it.")
+        )
     if len(lacking := stations[~stations.isin(places["code"])]):
         feedback.warn(
             tr(

@@ -70,7 +70,10 @@ class AreaCodes:
             if code in self._exact:
                 raise column.error(
                     place,
-                    tr("It is the code of two districts. Dissolve them into one, or correct a code."),
+                    tr(
+                        "It is the code of two districts. Dissolve them into one, or correct a "
+                        "code."
+                    ),
                 )
             if code:
                 self._exact[code] = district

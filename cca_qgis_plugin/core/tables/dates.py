@@ -64,7 +64,8 @@ def parse_months(column: Column) -> np.ndarray:
     column.refuse(
         [not month for month in months],
         tr(
-            "It is not a month. Write it as a number from 1 to 12, or remove the row if it is a total."
+            "It is not a month. Write it as a number from 1 to 12, or remove the row if it is a "
+            "total."
         ),
     )
     return column.rows(months, np.int32)

@@ -34,8 +34,8 @@ def with_full_years(
         raise column.error(
             short[0],
             tr(
-                "It has a two-digit year, which the period {first} to {last} does not settle. Write "
-                "the dates as 2016-02-29, or correct the period.",
+                "It has a two-digit year, which the period {first} to {last} does not settle. "
+                "Write the dates as 2016-02-29, or correct the period.",
                 first=years[0],
                 last=years[-1],
             ),

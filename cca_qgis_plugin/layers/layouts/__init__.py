@@ -1,0 +1,1 @@
+"""A page of maps as a print layout."""

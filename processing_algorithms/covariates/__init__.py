@@ -1,0 +1,1 @@
+"""Elevation, water and climate by district."""

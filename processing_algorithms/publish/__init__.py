@@ -1,0 +1,1 @@
+"""Priorities, suppression and pages of maps."""

@@ -1,0 +1,1 @@
+"""Rates, smoothing, trends and clusters."""

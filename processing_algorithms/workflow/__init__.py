@@ -1,0 +1,1 @@
+"""The whole study, its sample data and its libraries."""
