@@ -31,9 +31,9 @@ demo: env ## Run the whole study on synthetic data
 	@$(DEV) python -m tools.demo "$(DEMO)"
 
 qgis: env ## Open the QGIS desktop on the demo
-	@test -f "$(DEMO)/demo.qgz" || $(MAKE) demo
+	@test -f "$(DEMO)/study.qgz" || $(MAKE) demo
 	$(call in,dev) qgis --noversioncheck --globalsettingsfile "$(CURDIR)/tools/offline.ini" \
-		--code tools/enable_plugin.py "$(DEMO)/demo.qgz"
+		--code tools/enable_plugin.py "$(DEMO)/study.qgz"
 
 test: lint types ## Lint, check types and run the tests
 	$(DEV) python -m pytest

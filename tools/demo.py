@@ -3,62 +3,29 @@
 import sys
 from pathlib import Path
 
-from qgis.core import QgsProject, QgsVectorLayer
-
 from tests.support.frames import Log, run
 
 from . import headless
 
-MAPS = {
-    "predictions": "Predicted ASR",
-    "observed": "Observed ASR",
-    "residuals": "Observed minus predicted",
-    "smoothed": "Smoothed ASR",
-    "rates": "Age-standardised rates",
-}
-TABLES = {"metrics": "Scores", "importance": "Importance", "summary": "Rates by region"}
-
 
 def main(folder):
     headless.start()
-    sample = run("sampledata", FOLDER=str(folder / "data"))
-    outputs = {name: str(folder / f"{name}.gpkg") for name in MAPS | TABLES}
-    files = {"report": str(folder / "report.html"), "model_file": str(folder / "model.ccamodel")}
+    run("sampledata", FOLDER=str(folder / "data"))
+    given = headless.sample_parameters(folder / "data")
     print("Running the study on synthetic data…", flush=True)
     log = Log()
-    run("study", log, **headless.sample_parameters(folder / "data"), **outputs, **files)
-    print(*(line for line in log.textLog().splitlines() if "R²" in line), sep="\n")
-    save_project(
-        sample["PROJECT"], outputs, folder, "Synthetic study: invented places and patients"
-    )
-    print(f"\nLayers:  {folder}/*.gpkg\nMaps:    {folder}/maps.png\nReport:  {files['report']}")
-    print(f"Project: {folder}/demo.qgz (`make qgis` opens it)")
-
-
-def save_project(inputs, outputs, folder, title):
-    project = QgsProject.instance()
-    project.read(inputs)
-    root = project.layerTreeRoot()
-    given = list(root.children())
-    results, sources = root.insertGroup(0, "Results (synthetic)"), root.addGroup("Inputs")
-    for node in given:
-        sources.addChildNode(node.clone())
-        root.removeChildNode(node)
-    sources.setItemVisibilityChecked(False)
-    layers = {key: QgsVectorLayer(outputs[key], name) for key, name in (MAPS | TABLES).items()}
-    for key, layer in layers.items():
-        node = results.addLayer(project.addMapLayer(layer, addToLegend=False))
-        node.setItemVisibilityChecked(key == "predictions")
-        node.setExpanded(key == "predictions")
+    results = run("study", log, **given, predictions=None, FOLDER=str(folder))
+    told = ("overall ASR", "screening age", "R²")
+    print(*(line for line in log.textLog().splitlines() if any(t in line for t in told)), sep="\n")
     run(
         "layout",
-        LAYERS=[layers[key] for key in ("observed", "predictions", "residuals")],
-        REGION="region",
-        TITLE=title,
+        LAYERS=[results[name] for name in ("smoothed", "trends", "priorities")],
+        TITLE="Synthetic study: invented places and patients",
         SOURCE="Synthetic data, which say nothing about real risk.",
         OUTPUT=str(folder / "maps.png"),
     )
-    assert project.write(str(folder / "demo.qgz"))
+    print(f"\nReport:  {results['report']}\nMaps:    {folder}/maps.png")
+    print(f"Project: {folder}/study.qgz (`make qgis` opens it)")
 
 
 if __name__ == "__main__":

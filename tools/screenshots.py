@@ -13,7 +13,6 @@ IMAGES = Path(os.environ.get("CCA_IMAGES", ROOT / "docs/images"))
 
 
 def tutorial():
-    from qgis.core import QgsProject
     from qgis.PyQt.QtWidgets import QDockWidget
     from qgis.utils import iface
 
@@ -25,33 +24,26 @@ def tutorial():
     yield 2000
     save(iface.mainWindow(), "sample")
     yield from desktop.fill_study()
-    desktop.form().resize(980, 740)
     yield 700
     save(desktop.form(), "study")
+    desktop.form().setParameters({"FOLDER": str(Path.cwd() / "results")})
     yield from desktop.press_run()
-    dialog = desktop.plugin().desktop.dialog
-    names = ("verdict", "scatter", "residuals", "comparison", "importance", "effects", "learning")
-    for tab, name in enumerate(names):
-        dialog.tabs.setCurrentIndex(tab)
-        if name == "scatter":
-            dialog.link.select(dialog.evaluation.observed > 27)
-        yield 700
-        if tab < 2 or "CCA_IMAGES" in os.environ:
-            save(dialog, name)
+    dialog, smoothed = desktop.plugin().desktop.dialog, desktop.layer_named("Smoothed rates")
+    yield 700
+    save(dialog, "verdict")
+    dialog.tabs.setCurrentIndex(dialog.tabs.count() - 1)
+    smoothed.selectByExpression("name = 'Synthetic North 40'")
+    yield 1000
+    save(dialog, "trend")
     dialog.close()
-    desktop.layer_named("Predicted").removeSelection()
+    smoothed.removeSelection()
     for dock in iface.mainWindow().findChildren(QDockWidget):
         dock.setVisible(dock.objectName() == "Layers")
-    iface.layerTreeView().collapseAllNodes()
-    QgsProject.instance().layerTreeRoot().findGroups()[0].setExpanded(True)
-    QgsProject.instance().layerTreeRoot().findLayer(desktop.layer_named("Predicted")).setExpanded(
-        True
-    )
     yield 1500
     save(iface.mainWindow(), "map")
     yield from desktop.choose(desktop.DESIGNER)
     designer = desktop.window("ModelerDialog")
-    designer.setGeometry(0, 0, 1900, 1000)
+    designer.setGeometry(0, 0, 1366, 768)
     yield 1000
     designer.findChild(type(iface.actionZoomIn()), "mActionZoomToItems").trigger()
     yield 1000

@@ -12,6 +12,7 @@ from qgis.core import (
     QgsProcessingParameterDefinition,
     QgsProject,
 )
+from qgis.PyQt.QtCore import QSize
 from qgis.PyQt.QtWidgets import QFormLayout, QLabel, QWidget
 
 # What the layers of a study are usually called.
@@ -58,6 +59,10 @@ class _Panel(ParametersPanel):
 
 
 class StudyDialog(AlgorithmDialog):
+    def __init__(self, algorithm: QgsProcessingAlgorithm, parent: QWidget | None = None) -> None:
+        super().__init__(algorithm, parent=parent)
+        self.resize(self.size().expandedTo(QSize(1060, 660)))
+
     def getParametersPanel(self, algorithm: QgsProcessingAlgorithm, parent: QWidget) -> _Panel:
         panel = _Panel(parent, algorithm)
         panel.setParameters(_likely_layers())

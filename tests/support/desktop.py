@@ -10,7 +10,7 @@ import sys
 import time
 import traceback
 
-from tools.headless import ROOT, sample_parameters
+from tools.headless import ROOT
 
 STUDY, EVALUATE, SAMPLE, DESIGNER, LIBRARIES = range(5)  # the menu
 
@@ -108,7 +108,7 @@ def choose(entry):
 
 
 def form():
-    return window("AlgorithmDialog")
+    return window("AlgorithmDialog") or window("StudyDialog")
 
 
 def press_run():
@@ -130,19 +130,9 @@ def open_sample(folder):
 
 
 def fill_study(**more):
-    """The menu's dialog, with only the layers and years chosen: fields must fill themselves."""
-    layers = {
-        "INPUT": "districts",
-        "RASTER": "elevation",
-        "STATIONS": "stations",
-        "CASES": "cases",
-        "POPULATION": "population",
-    }
+    """The menu's dialog, in which the sample's layers choose themselves."""
     yield from choose(STUDY)
-    chosen = {name: layer_named(start).id() for name, start in layers.items()}
-    chosen["WATER"] = [layer_named(start).id() for start in ("rivers", "lakes")]
-    years = {name: sample_parameters("")[name] for name in ("START_YEAR", "END_YEAR")}
-    form().setParameters(chosen | years | more)
+    form().setParameters(more)
 
 
 def point_in(view, row):

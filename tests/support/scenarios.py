@@ -7,11 +7,11 @@ from unittest import mock
 
 import processing
 import qgis.utils
-from qgis.core import QgsApplication, QgsProcessingOutputLayerDefinition, QgsVectorLayer
+from qgis.core import QgsApplication, QgsProcessingOutputLayerDefinition, QgsProject, QgsVectorLayer
 from qgis.gui import QgsGui
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QApplication, QLineEdit, QToolBar
+from qgis.PyQt.QtWidgets import QApplication, QLineEdit, QScrollArea, QToolBar
 
 from tests.support import desktop
 from tools.headless import sample_parameters
@@ -46,9 +46,10 @@ def whole_visit():
     assert len(desktop.menu_entries()) == 5  # each is pressed below
     yield from desktop.open_sample(Path.cwd() / "sample")
     yield from no_dialog_for_scripts_or_batches()
-    yield from run_study()
-    for name in ("Predicted", "Observed", "Residuals", "Smoothed", "Age-standardised"):
-        assert desktop.layer_named(name).renderer().type() == "RuleRenderer", name
+    yield from the_study_fits_one_screen()
+    for _ in range(2):  # the second time onto the same files, which are open
+        yield from run_study(FOLDER=str(Path.cwd() / "results"), **QUICK)
+        only_the_smoothed_rates_show()
     yield from click_selects_the_district()
     history_can_reopen_the_study()
     yield from the_designer_offers_earlier_fields()
@@ -64,6 +65,25 @@ def whole_visit():
     qgis.utils.loadPlugin("cca_incidence")
     qgis.utils.startPlugin("cca_incidence")
     yield from run_study(**QUICK)
+
+
+def the_study_fits_one_screen():
+    yield from desktop.choose(desktop.STUDY)
+    form = desktop.form()
+    assert form.frameGeometry().height() <= 768
+    assert not form.mainWidget().findChild(QScrollArea).verticalScrollBar().maximum()
+    form.close()
+    del form
+    yield 300
+
+
+def only_the_smoothed_rates_show():
+    root = QgsProject.instance().layerTreeRoot()
+    results = [node for node in root.findLayers() if "study.gpkg" in node.layer().source()]
+    assert len(results) == 17
+    assert [node.name() for node in results if node.isVisible()] == ["Smoothed rates"]
+    maps = [node.layer() for node in results if node.layer().isSpatial()]
+    assert {layer.renderer().type() for layer in maps} == {"RuleRenderer"}
 
 
 def no_dialog_for_scripts_or_batches():
