@@ -8,11 +8,13 @@ from processing.gui.AlgorithmDialog import AlgorithmDialog
 from processing.gui.ParametersPanel import ParametersPanel
 from qgis.core import (
     Qgis,
+    QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingParameterDefinition,
     QgsProject,
 )
-from qgis.PyQt.QtCore import QSize
+from qgis.PyQt.QtCore import QMargins, QSize
+from qgis.PyQt.QtGui import QShowEvent
 from qgis.PyQt.QtWidgets import QFormLayout, QLabel, QWidget
 
 # What the layers of a study are usually called.
@@ -21,6 +23,7 @@ _NAMES = {
     "CASES": "case|registry|ผู้ป่วย",
     "POPULATION": "pop|ประชากร",
     "STATIONS": "station|สถานี",
+    "RASTER": "elev|dem|srtm|ความสูง",
     "WATER": "river|lake|water|น้ำ|ทะเลสาบ",
 }
 
@@ -31,6 +34,7 @@ class _Panel(ParametersPanel):
     def initWidgets(self) -> None:
         self._form, self._label = QFormLayout(QWidget(self)), QLabel()
         self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setVerticalSpacing(4)
         super().initWidgets()
 
     def addParameterLabel(self, parameter: QgsProcessingParameterDefinition, label: QLabel) -> None:
@@ -55,13 +59,15 @@ class _Panel(ParametersPanel):
         if not self._form.rowCount():
             super().addParameterWidget(parameter, self._form.parentWidget())
         label.setText(parameter.description())
+        label.setWordWrap(False)
         self._form.addRow(label, widget)
 
 
 class StudyDialog(AlgorithmDialog):
-    def __init__(self, algorithm: QgsProcessingAlgorithm, parent: QWidget | None = None) -> None:
-        super().__init__(algorithm, parent=parent)
-        self.resize(self.size().expandedTo(QSize(1060, 660)))
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        room = self.screen().availableGeometry().size().shrunkBy(QMargins(0, 40, 0, 0))
+        self.resize(self.size().expandedTo(QSize(1060, 690)).boundedTo(room))
 
     def getParametersPanel(self, algorithm: QgsProcessingAlgorithm, parent: QWidget) -> _Panel:
         panel = _Panel(parent, algorithm)
@@ -69,12 +75,15 @@ class StudyDialog(AlgorithmDialog):
         return panel
 
 
+def _is_result(layer: QgsMapLayer) -> bool:
+    names = layer.fields().names() if layer.type() == Qgis.LayerType.Vector else []
+    return bool({"pyears", "reason"} & set(names))
+
+
 def _likely_layers() -> dict[str, object]:
     """Layers by their names, other than the plugin's own results."""
     layers = [
-        layer
-        for layer in QgsProject.instance().mapLayers().values()
-        if layer.type() == Qgis.LayerType.Vector and layer.fields().lookupField("pyears") < 0
+        layer for layer in QgsProject.instance().mapLayers().values() if not _is_result(layer)
     ]
     likely: dict[str, object] = {}
     for name, usual in _NAMES.items():
