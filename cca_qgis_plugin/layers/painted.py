@@ -16,8 +16,8 @@ from .styles import Style, dressing
 def painted(features: Features, style: Style) -> Map:
     layer = QgsMemoryProviderUtils.createMemoryLayer("", features.fields, features.kind)
     dressing(features.fields, style)(layer)
-    (heading,) = layer.renderer().rootRule().children()
-    rules, rows = heading.children(), list(replace(features, geometries=()))
+    heading, *rules = layer.renderer().rootRule().children()
+    rows = list(replace(features, geometries=()))
     context = QgsRenderContext()
     context.expressionContext().setFields(features.fields)
     colours, legend = np.full(len(rows), NO_DATA), {}

@@ -15,6 +15,7 @@ from qgis.core import (
     QgsLinePatternFillSymbolLayer,
     QgsMarkerSymbol,
     QgsRuleBasedRenderer,
+    QgsSymbol,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QMetaType
@@ -132,30 +133,17 @@ def by_rules(
         if layer.customProperty(_DRAWN, "") not in ("", layer.renderer().dump()):
             return  # the user has restyled it since
         alias = layer.attributeDisplayName(layer.fields().lookupField(field))
-        legend = QgsRuleBasedRenderer.Rule(None, label=_heading(layer, heading) or alias)
-        for label, condition, colour in [
-            *rules,
-            Rule(tr("No data"), f"{_column(field)} IS NULL", NO_DATA),
-        ]:
-            kind = (
-                QgsMarkerSymbol
-                if layer.geometryType() == Qgis.GeometryType.Point
-                else QgsFillSymbol
-            )
-            fill = kind.createSimple(
-                {"color": colour, "outline_color": "45,45,45,170", "outline_width": "0.1"}
-            )
-            legend.appendChild(QgsRuleBasedRenderer.Rule(fill, filterExp=condition, label=label))
+        # The heading is a rule that draws nothing. As the others' parent, it would fold them away.
+        drawn = [(None, "FALSE", _heading(layer, heading) or alias)]
+        no_data = Rule(tr("No data"), f"{_column(field)} IS NULL", NO_DATA)
+        drawn += [(_symbol(layer, r.colour), r.condition, r.label) for r in (*rules, no_data)]
         if hatch and layer.fields().lookupField(hatch.field) >= 0:
             marked = QgsExpression.createFieldEqualityExpression(hatch.field, hatch.value)
             condition = f"{marked} AND {_column(field)} IS NOT NULL"
-            legend.appendChild(
-                QgsRuleBasedRenderer.Rule(
-                    _hatching(hatch.opacity), filterExp=condition, label=str(hatch.label)
-                )
-            )
+            drawn.append((_hatching(hatch.opacity), condition, str(hatch.label)))
         root = QgsRuleBasedRenderer.Rule(None)
-        root.appendChild(legend)
+        for symbol, condition, label in drawn:
+            root.appendChild(QgsRuleBasedRenderer.Rule(symbol, filterExp=condition, label=label))
         layer.setRenderer(QgsRuleBasedRenderer(root))
         layer.setCustomProperty(MAPPED, field)
         layer.setCustomProperty(_DRAWN, layer.renderer().dump())
@@ -165,6 +153,13 @@ def by_rules(
         selection.setSelectionColor(QColor(SELECTED))
 
     return apply
+
+
+def _symbol(layer: QgsVectorLayer, colour: str) -> QgsSymbol:
+    kind = QgsMarkerSymbol if layer.geometryType() == Qgis.GeometryType.Point else QgsFillSymbol
+    return kind.createSimple(
+        {"color": colour, "outline_color": "45,45,45,170", "outline_width": "0.1"}
+    )
 
 
 def _heading(layer: QgsVectorLayer, heading: str) -> str:

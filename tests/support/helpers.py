@@ -56,8 +56,8 @@ def forms_parameters(data, cases="cases.csv", population="population.csv"):
 
 
 def legend(layer):
-    (heading,) = layer.renderer().rootRule().children()
-    return [rule.label() for rule in heading.children()]
+    """The classes, without their heading."""
+    return [rule.label() for rule in layer.renderer().rootRule().children()[1:]]
 
 
 def drawn_colours(layer):

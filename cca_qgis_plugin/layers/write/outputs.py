@@ -116,7 +116,10 @@ class Outputs:
                 details = QgsProcessingContext.LayerDetails(
                     _title(destination), project, name, hint
                 )
-                details.groupName, details.layerSortKey = group * grouped, order
+                details.groupName, details.layerSortKey = (
+                    group * grouped,
+                    order + 100 * (name == shown),
+                )
                 details.forceName = True
                 details.setPostProcessor(_OnLoad(dress, ticked=not grouped))
                 context.addLayerToLoadOnCompletion(self.results[name], details)
@@ -170,6 +173,8 @@ class _OnLoad(QgsProcessingLayerPostProcessorInterface):
         if node:
             node.setItemVisibilityChecked(self._ticked)
             node.setExpanded(self._ticked)
+            if not self._ticked:
+                node.parent().setExpanded(False)
             others = [each.name() for each in node.parent().findLayers() if each is not node]
             names = (f"{layer.name()} ({number})" for number in itertools.count(2))
             layer.setName(

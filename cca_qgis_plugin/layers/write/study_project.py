@@ -15,12 +15,13 @@ def write_project(
     project = QgsProject()
     root = project.layerTreeRoot()
     others = root.addGroup(group)
+    others.setExpanded(False)
     for table, title in titles.items():
         layer = QgsVectorLayer(f"{database}|layername={table}", title)
         if not layer.isValid():
             continue
         project.addMapLayer(layer, addToLegend=False)
-        node = (root if table == shown else others).insertLayer(0, layer)
+        node = root.addLayer(layer) if table == shown else others.insertLayer(0, layer)
         node.setItemVisibilityChecked(table == shown)
         node.setExpanded(table == shown)
         if table == shown:
