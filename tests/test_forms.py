@@ -70,7 +70,7 @@ def test_every_form(data, check, cases, population, provider):
 @pytest.mark.parametrize(
     ("kind", "words"),
     [
-        ("missing_band", ["'age'", "60-64", "Add it"]),
+        ("missing_band", ["'age'", "60-64", "Add one"]),
         ("negative", ["'population'", "-12", "Correct"]),
         ("pasted_twice", ["400101", "appears twice", "Remove"]),
     ],

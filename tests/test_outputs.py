@@ -13,6 +13,7 @@ from osgeo import ogr
 from qgis.core import (
     QgsApplication,
     QgsFillSymbol,
+    QgsProcessingModelChildParameterSource,
     QgsProcessingOutputLayerDefinition,
     QgsVectorLayer,
 )
@@ -70,7 +71,7 @@ def test_an_input_is_never_overwritten(tmp_path):
             water(path, OUTPUT=same)
     water(path, OUTPUT=f"{path}|layername=other")
     with refused("would overwrite INPUT"):
-        water(path, OUTPUT=f"{path}|layername=other")
+        water(f"{path}|layername=other", OUTPUT=f"{path}|layername=other")
     assert tables(path) == {"d": 3, "other": 3}
 
 
@@ -134,12 +135,14 @@ def test_an_open_output_is_replaced_and_reloads(data, database, project, name):
 
 def test_a_model_never_reads_the_first_runs_rows(sample, project, tmp_path):
     parameters = sample_parameters(sample) | {"MODELS": [0], "rates": str(tmp_path / "rates.gpkg")}
-    model = QgsApplication.processingRegistry().algorithmById("cca:study")
+    model = QgsApplication.processingRegistry().algorithmById("cca:study").as_model()
+    quick = [QgsProcessingModelChildParameterSource.fromStaticValue([0])]
+    model.childAlgorithm("train").addParameterSources("MODELS", quick)
     parameters["predictions"] = "memory:"
-    first = to_frame(processing.run(model.as_model(), parameters)["predictions"])
+    first = to_frame(processing.run(model, parameters)["predictions"])
     project.addMapLayer(QgsVectorLayer(parameters["rates"], "earlier"))
-    second = to_frame(processing.run(model.as_model(), parameters | {"STANDARD": 3})["predictions"])
-    assert second["observed"].mean() > 1.5 * first["observed"].mean()
+    second = to_frame(processing.run(model, parameters | {"SITES": "C22.1"})["predictions"])
+    assert second["observed"].mean() < 0.7 * first["observed"].mean()
 
 
 def test_a_locked_file_is_refused_before_any_work(data, database):

@@ -75,6 +75,7 @@ TEMPERATURE = Field("temp_c", phrase("Mean temperature"), unit="°C")
 CLIMATE = (RAIN, TEMPERATURE)
 
 ASR = Field("asr", phrase("ASR"), _CASES, unit=_PER_100_000)
+SUMMED_IN = Field("summed_in", phrase("Its region, if that field has an unusual name"), kind=str)
 RATES = (
     Field("cases", phrase("Cases"), _CASES, int),
     Field("pyears", phrase("Person-years")),
@@ -95,6 +96,7 @@ RATES = (
     Field("rate_note", phrase("Why a rate is NULL"), _BY_SEX, str),
     Field("pop_scr", phrase("People of screening age")),
     Field("exp_scr", phrase("Their expected cases a year")),
+    SUMMED_IN,
 )
 SMOOTHED = (
     *_with_limits(Field("rr", phrase("Relative risk"), _CASES)),
@@ -148,8 +150,9 @@ PRIORITIES = (
     Field("chosen", phrase("Chosen for screening"), kind=int, unit=_FLAG),
 )
 CLASS = Field("asr_class", phrase("Class of the rate"), kind=str)
-CLASSED = ("asr_sm", "rr", "asr")  # it is the class of the first of these that a layer has
+MAP_CLASS = Field("map_class", phrase("Class on the map"), kind=str)
 WITHHELD = Field("withheld", phrase("Why the count is hidden"), kind=str)
+PUBLISHED = (CLASS, MAP_CLASS, WITHHELD)
 POPULATION = (
     Field("year", phrase("Year"), kind=int),
     _CODE,
@@ -234,7 +237,7 @@ EXCLUDED = (
 SUMMARY = (
     _REGION,
     Field("districts", phrase("Districts"), kind=int),
-    *(field for field in RATES if field.name not in ("area_km2", "pop_dens")),
+    *(field for field in RATES if field.name not in ("area_km2", "pop_dens", "summed_in")),
     *_with_limits(Field("eapc", phrase("Annual percent change"), _CASES, unit="%")),
     *_with_limits(Field("mf_ratio", phrase("Male ASR over female"), _BY_SEX), stem="mf"),
 )

@@ -18,7 +18,8 @@ def _title(e: Evaluation, model: str, scheme: str, region: str | None) -> str:
     return tr("{model}, R² {r2:.2f}", model=MODELS[model].label, r2=r2)
 
 
-def _by_group(e: Evaluation, models: list[str], scheme: str) -> Figure:
+def by_group(e: Evaluation, models: list[str], scheme: str = "kfold") -> Figure:
+    """For a model file or a report, which show no single district."""
     groups = e.groups[(e.groups["scheme"] == scheme) & e.groups["model"].isin(models)]
     groups = groups.assign(low=groups.observed - groups.sd, high=groups.observed + groups.sd)
     x = Axis.over(tr("Observed"), groups[["predicted", "low", "high"]])
@@ -30,12 +31,12 @@ def _by_group(e: Evaluation, models: list[str], scheme: str) -> Figure:
         y = Axis(tr("Predicted"), x.limits)
         charts.append(Chart(_title(e, model, scheme, None), x, y, marks))
     caption = tr(
-        "A model file holds no single district. Each dot is a group of at least ten with like "
+        "Each dot is a group of at least ten districts with like "
         "predictions, from all regions: their mean, ± one standard deviation. The dashed line is "
         "perfect prediction."
     )
     if not charts:
-        caption = tr("A model file holds groups of at least ten districts, and has none for this.")
+        caption = tr("Only groups of at least ten districts are shown, and there is none.")
     return Figure(charts, 3, f"{SCHEME_MEANINGS[scheme]} {caption}", groups)
 
 
@@ -59,7 +60,7 @@ def _regression_line(x: np.ndarray, y: np.ndarray) -> list[Mark]:
 
 def scatter(e: Evaluation, scheme: str = "kfold", region: str | None = None) -> Figure:
     if scheme not in e.predictions:
-        return _by_group(e, e.models, scheme)
+        return by_group(e, e.models, scheme)
     predictions = _predictions(e, scheme, region)
     x = Axis.over(tr("Observed"), e.observed[predictions.notna().all(axis=1)], predictions)
     charts = []
@@ -79,7 +80,7 @@ def scatter(e: Evaluation, scheme: str = "kfold", region: str | None = None) -> 
 
 def residuals(e: Evaluation, model: str, scheme: str, region: str | None = None) -> Figure:
     if scheme not in e.predictions:
-        return _by_group(e, [model], scheme)
+        return by_group(e, [model], scheme)
     predicted, colour = _predictions(e, scheme, region)[model].to_numpy(), of_model(model)
     errors = e.observed - predicted
     x, y = Axis.over(tr("Predicted"), predicted), Axis.over(tr("Observed minus predicted"), errors)

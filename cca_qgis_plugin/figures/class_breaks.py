@@ -80,9 +80,3 @@ def diverging_classes(residuals: np.ndarray) -> list[ValueClass]:
         ValueClass(float(low), float(high), *rest)
         for low, high, *rest in zip(edges, edges[1:], DIVERGING, labels)
     ]
-
-
-def labels_of(values: np.ndarray, classes: list[ValueClass]) -> np.ndarray:
-    place = np.searchsorted([each.high for each in classes[:-1]], values)
-    labels = np.array([*(each.label for each in classes), None], object)
-    return labels[np.where(np.isfinite(values), place, -1)]

@@ -7,6 +7,8 @@ from ..core.learners.catalogue import BASELINE, CHOICES
 # ColorBrewer's YlOrBr and RdBu (Brewer and Harrower).
 SEQUENTIAL = ("#ffffd4", "#fee391", "#fec44f", "#fe9929", "#d95f0e", "#993404")
 DIVERGING = ("#2166ac", "#67a9cf", "#d1e5f0", "#f7f7f7", "#fddbc7", "#ef8a62", "#b2182b")
+PRIORITY = ("#54278f", "#807dba", "#bcbddc")
+NEUTRAL = "#f5f5f5"  # a district that is not picked out
 NO_DATA = "#bdbdbd"
 SELECTED = "#00e5ff"  # QGIS's yellow would pass for a low rate
 INK = ""  # the colour of text, which a renderer knows

@@ -49,7 +49,7 @@ def _steps(step: pd.DataFrame) -> Line:
 
 
 def trend(rates: Incidence) -> Figure:
-    """The ASR by year, of all districts and of each region."""
+    """The ASR by year, of all districts and of each region, unless its coverage changes."""
     years, cube, names = rates.registry.period.years, rates.regions, rates.region_numbers[1]
     if not (rates.has_years and years):
         return Figure([], 3, "", pd.DataFrame())
@@ -61,7 +61,7 @@ def trend(rates: Incidence) -> Figure:
     for number, title in titles.items():
         own = Cube(*(part[[number]] for part in vars(cube).values()))
         starts = large_runs(own.cases[0].sum(axis=(1, 2)), FEWEST_STABLE)
-        if len(starts) > 1:
+        if len(starts) > 1 and rates.is_steady[number]:
             table = period_table(own.in_periods(starts), own.rates_by_age(), rates.standard)
             in_cover = own.person_years[0].any(axis=(1, 2))
             middle = np.add.reduceat(in_cover * np.array(years), starts)

@@ -5,16 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from qgis.core import QgsMemoryProviderUtils, QgsRenderContext
+from qgis.core import QgsRenderContext, QgsVectorLayer
 
 from ..figures.colours import NO_DATA
 from ..figures.maps import Map
 from .features import Features
-from .styles import Style, dressing
+from .styles import Style, dressing, is_hatch
 
 
-def painted(features: Features, style: Style) -> Map:
-    layer = QgsMemoryProviderUtils.createMemoryLayer("", features.fields, features.kind)
+def painted(features: Features, style: Style | None) -> Map:
+    layer = QgsVectorLayer("Polygon?crs=EPSG:4326", "", "memory")
+    layer.dataProvider().addAttributes(features.fields)
+    layer.updateFields()
     dressing(features.fields, style)(layer)
     heading, *rules = layer.renderer().rootRule().children()
     rows = list(replace(features, geometries=()))
@@ -25,7 +27,7 @@ def painted(features: Features, style: Style) -> Map:
     for rule in rules:
         rule.filter().prepare(context.expressionContext())
         applies = np.array([rule.isFilterOK(row, context) for row in rows], bool)
-        if rule.symbol().symbolLayer(0).layerType() == "LinePatternFill":
+        if is_hatch(rule):
             hatched, hatch = applies, rule.label()
             continue
         colours[applies] = colour = rule.symbol().color().name()

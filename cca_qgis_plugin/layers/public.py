@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 from qgis.core import Qgis, QgsFeatureRequest, QgsField
 
@@ -16,14 +15,19 @@ from ..core.publish.privacy import Published
 from ..core.publish.small_counts import ROUNDED_TO
 from ..core.tables.numbers import read_numbers
 from ..core.tables.table import Table, as_text
-from ..figures.class_breaks import ValueClass, labels_of, sequential_classes
+from ..figures.class_breaks import sequential_classes
+from ..figures.colours import NEUTRAL
 from . import styles
 from .attributes import attribute_table
 from .features import Features
+from .painted import painted
 from .read.districts import Districts
 from .read.sources import plain
 from .read.tables import TableFile, TableLayer
 from .schema import joined
+
+# Maps of these are made from many districts' cases, and so keep every district's class.
+_ESTIMATES = ("pred", "apc", "priority", "scan_p")
 
 
 class Original(NamedTuple):
@@ -48,8 +52,9 @@ def read_whole(source: TableFile | TableLayer, feedback: Feedback) -> Original:
 
 
 def public_copy(
-    original: Original, published: Published, threshold: int
+    original: Original, drawn: styles.Drawn | None, published: Published, threshold: int
 ) -> tuple[Features, styles.Style | None]:
+    """`drawn` is the original's style, if it is ours."""
     features = original.features.edited(published.values, published.hidden)
     if published.counts_rounded:
         features = _with_alias(features, "cases", tr("Cases, rounded to {n}", n=ROUNDED_TO))
@@ -57,20 +62,33 @@ def public_copy(
     if (read_numbers(original.table, "cases")[published.withheld] >= threshold).any():
         label = tr("Under {count} cases, or hidden to protect such a count", count=threshold)
     added = pd.DataFrame({fields.WITHHELD.name: [label if w else None for w in published.withheld]})
-    style, districts = None, original.districts
-    shown = [name for name in fields.CLASSED if districts and districts.has(name)]
-    if districts and shown:
-        values = districts.numbers(shown[0])
-        classes = sequential_classes(values)
-        if shown[0] == "asr":  # the class of a raw rate could say that there is no case
-            values = np.where(published.withheld, np.nan, values)
-            classes = classes if len(classes) > 1 else sequential_classes(values)
-        added[fields.CLASS.name] = labels_of(values, classes)
-        if shown[0] == "asr":
-            added.loc[published.withheld, fields.CLASS.name] = label
-            classes = [*classes, ValueClass(np.nan, np.nan, styles.NEUTRAL, label)]
-        style = styles.published(classes, districts.alias(shown[0]), label, districts.name_field())
-    return features.plus(added, (fields.CLASS, fields.WITHHELD)), style
+    style, hatch = None, styles.Hatch(label, fields.WITHHELD.name, label, 110)
+    if districts := original.districts:
+        maps = {fields.CLASS.name: _rate_classes(districts)}
+        if drawn and drawn.field in _ESTIMATES:
+            maps[fields.MAP_CLASS.name] = drawn
+        for name, source in ((name, source) for name, source in maps.items() if source):
+            added[name] = _labels(original.features, source)
+            if source.field == "asr":  # the class of a raw rate could say that there is no case
+                added.loc[published.withheld, name] = label
+                source = source._replace(rules=[*source.rules, styles.Rule(label, "", NEUTRAL)])
+            marked = styles.UNRELIABLE if source.field == "pred" else hatch
+            style = styles.by_label(source, name, districts.name_field(), marked)
+    return features.plus(added, fields.PUBLISHED), style
+
+
+def _rate_classes(districts: Districts) -> styles.Drawn | None:
+    """Those of the smoothed rate or, failing that, the raw one."""
+    for name in filter(districts.has, ("asr_sm", "rr", "asr")):
+        rules = styles.class_rules(name, sequential_classes(districts.numbers(name)))
+        return styles.Drawn(name, districts.alias(name), rules)
+    return None
+
+
+def _labels(features: Features, source: styles.Drawn) -> pd.Series:
+    colours = painted(features, styles.by_rules(source.rules, source.field, "")).colours
+    label_of = {rule.colour: rule.label for rule in source.rules}
+    return pd.Series([label_of.get(colour) for colour in colours], dtype=object)
 
 
 def _with_alias(features: Features, name: str, alias: str) -> Features:

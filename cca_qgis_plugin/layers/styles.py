@@ -22,16 +22,15 @@ from qgis.PyQt.QtCore import QMetaType
 from qgis.PyQt.QtGui import QColor
 
 from ..core.clusters import moran
-from ..core.fields import CLASS, WITHHELD, scope_in
+from ..core.fields import scope_in
 from ..core.i18n import Phrase, phrase, tr
 from ..figures.class_breaks import (
     ValueClass,
     diverging_classes,
     sequential_classes,
 )
-from ..figures.colours import NO_DATA, SELECTED
+from ..figures.colours import NEUTRAL, NO_DATA, PRIORITY, SELECTED
 
-PRIORITY, NEUTRAL = ("#54278f", "#807dba", "#bcbddc"), "#f5f5f5"
 Style = Callable[[QgsVectorLayer], None]
 _DRAWN = "cca/renderer"  # a layer's property: its renderer as we left it
 MAPPED = "cca/field"  # a layer's property: the field that it shows
@@ -83,14 +82,44 @@ def clusters(name_field: str) -> Style:
     return by_rules(rules, "q_value", name_field, heading=tr("Hot and cold spots"))
 
 
-def published(classes: Sequence[ValueClass], heading: str, withheld: str, name_field: str) -> Style:
-    """Each district in its `asr_class`, and hatched where its count is `withheld`."""
-    rules = [
-        Rule(c.label, QgsExpression.createFieldEqualityExpression(CLASS.name, c.label), c.colour)
-        for c in classes
+class Drawn(NamedTuple):
+    """The classes of one of our styles."""
+
+    field: str
+    heading: str
+    rules: list[Rule]
+
+
+def drawn(layer: QgsVectorLayer) -> Drawn | None:
+    """None unless the layer, or the file of a layer that is not in a project, has our style."""
+    if not layer.project() and not layer.customProperty(_DRAWN):
+        layer = QgsVectorLayer(layer.source(), "", layer.providerType())
+    if not layer.renderer() or layer.customProperty(_DRAWN) != layer.renderer().dump():
+        return None
+    heading, *rules = layer.renderer().rootRule().children()
+    classes = [
+        Rule(rule.label(), rule.filterExpression(), rule.symbol().color().name())
+        for rule in rules
+        if not is_hatch(rule) and rule.symbol().color().name() != NO_DATA
     ]
-    hatch = Hatch(withheld, WITHHELD.name, withheld, 110)
-    return by_rules(rules, CLASS.name, name_field, hatch, heading)
+    return Drawn(layer.customProperty(MAPPED), heading.label(), classes)
+
+
+def is_hatch(rule: QgsRuleBasedRenderer.Rule) -> bool:
+    return rule.symbol().symbolLayer(0).layerType() == "LinePatternFill"
+
+
+def by_label(source: Drawn, labels: str, name_field: str, hatch: Hatch) -> Style:
+    """The same map, from the field `labels`, which has the label of each district's class."""
+    equals = QgsExpression.createFieldEqualityExpression
+    rules = [rule._replace(condition=equals(labels, rule.label)) for rule in source.rules]
+    colour = by_rules(rules, labels, name_field, hatch, source.heading)
+
+    def apply(layer: QgsVectorLayer) -> None:
+        colour(layer)
+        layer.setCustomProperty(MAPPED, source.field)
+
+    return apply
 
 
 def priorities(chosen: int, name_field: str) -> Style:
@@ -134,15 +163,15 @@ def by_rules(
             return  # the user has restyled it since
         alias = layer.attributeDisplayName(layer.fields().lookupField(field))
         # The heading is a rule that draws nothing. As the others' parent, it would fold them away.
-        drawn = [(None, "FALSE", _heading(layer, heading) or alias)]
+        parts = [(None, "FALSE", _heading(layer, heading) or alias)]
         no_data = Rule(tr("No data"), f"{_column(field)} IS NULL", NO_DATA)
-        drawn += [(_symbol(layer, r.colour), r.condition, r.label) for r in (*rules, no_data)]
+        parts += [(_symbol(layer, r.colour), r.condition, r.label) for r in (*rules, no_data)]
         if hatch and layer.fields().lookupField(hatch.field) >= 0:
             marked = QgsExpression.createFieldEqualityExpression(hatch.field, hatch.value)
             condition = f"{marked} AND {_column(field)} IS NOT NULL"
-            drawn.append((_hatching(hatch.opacity), condition, str(hatch.label)))
+            parts.append((_hatching(hatch.opacity), condition, str(hatch.label)))
         root = QgsRuleBasedRenderer.Rule(None)
-        for symbol, condition, label in drawn:
+        for symbol, condition, label in parts:
             root.appendChild(QgsRuleBasedRenderer.Rule(symbol, filterExp=condition, label=label))
         layer.setRenderer(QgsRuleBasedRenderer(root))
         layer.setCustomProperty(MAPPED, field)

@@ -37,7 +37,7 @@ class IncidencePart:
     def _summary(self) -> pd.DataFrame:
         """As cca:suppress would hide it. Rounding is left to the tables."""
         summary = self.rates.summary
-        hidden = publishable(Table("", summary), FEWEST_STABLE, None, ()).hidden
+        hidden = publishable(Table("", summary), FEWEST_STABLE, [], ()).hidden
         return summary.assign(**{name: summary[name].mask(rows) for name, rows in hidden.items()})
 
     def _cells(self, name: str, form: str = "", limits: str = "") -> list[str]:
@@ -140,7 +140,7 @@ class IncidencePart:
 
     def cluster_table(self) -> pd.DataFrame:
         found = significant(self.clusters).reset_index(drop=True)
-        shown = publishable(Table("", found), FEWEST_STABLE, None, ()).applied_to(found)
+        shown = publishable(Table("", found), FEWEST_STABLE, [], ()).applied_to(found)
 
         def cells(values: pd.Series, form: str) -> list[str]:
             return [_WITHHELD if pd.isna(value) else format(value, form) for value in values]
@@ -155,9 +155,8 @@ class IncidencePart:
             }
         )
 
-    def priority_table(self) -> pd.DataFrame:
-        assert self.plan
-        places, plan = self.rates.places, self.plan.table
+    def priority_table(self, made: Plan) -> pd.DataFrame:
+        places, plan = self.rates.places, made.table
         rows = plan[plan["chosen"] == 1].sort_values("priority").head(_MOST_PRIORITIES)
         region = {} if places.region is None else {tr("Region"): places.region.fillna("")}
         people = rows["cum_people"].diff().fillna(rows["cum_people"])

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
+import numpy as np
 import pandas as pd
 
 from ..core.evaluation.results import Evaluation
@@ -15,8 +16,10 @@ from ..core.evaluation.training_set import TrainingSet
 from ..core.evaluation.verdict import findings
 from ..core.i18n import ASSETS, tr
 from ..core.learners.catalogue import MODELS, SCHEME_MEANINGS, SCHEMES
+from ..core.rates.standardise import FEWEST_STABLE
 from ..figures import by_district, models
 from ..figures.class_breaks import number
+from ..figures.colours import NEUTRAL
 from ..figures.maps import Map
 from . import maps
 from .incidence import IncidencePart
@@ -36,7 +39,8 @@ def write_report(
     modelled: ModelsPart | None = None,
 ) -> None:
     """Either part, or both. `drawn` has their maps, by the names of the study's outputs."""
-    content: dict[str, Any] = {"incidence": incidence, "e": None, "maps": drawn, "methods": []}
+    content: dict[str, Any] = {"incidence": incidence, "e": None, "methods": []}
+    content["maps"] = _without_small_districts(drawn)
     if modelled:
         evaluation, given = modelled
         content |= _of_models(replace(evaluation, notes="") if incidence else evaluation, given)
@@ -46,6 +50,22 @@ def write_report(
         places = incidence.rates.places.polygons, *incidence.rates.region_numbers
     page = _templates().get_template("report.html")
     path.write_text(page.render(panels=maps.make_panels(*places), **content), "utf-8")
+
+
+def _without_small_districts(drawn: Mapping[str, Map]) -> dict[str, Map]:
+    """Even the class of a small district's raw rate can give its count, or say that it has none."""
+    shown = dict(drawn)
+    for name, hatched_in in (
+        ("rates", "rates"),
+        ("observed", "observed"),
+        ("residuals", "observed"),
+    ):
+        if name in drawn:
+            small = drawn[hatched_in].hatched
+            colours = np.where(small, NEUTRAL, drawn[name].colours)
+            label = tr("Under {count} cases", count=FEWEST_STABLE)
+            shown[name] = drawn[name]._replace(colours=colours, hatched=small, hatch=label)
+    return shown
 
 
 def _templates() -> jinja2.Environment:
@@ -77,7 +97,7 @@ def _of_models(evaluation: Evaluation, given: TrainingSet) -> dict[str, Any]:
         "schemes": SCHEMES,
         "scheme_meanings": SCHEME_MEANINGS,
         "figures": models,
-        "scatter": by_district.scatter,
+        "scatter": by_district.by_group(evaluation, evaluation.models),
         "variables": values.describe([0.05, 0.5, 0.95]).T[["mean", "std", "5%", "50%", "95%"]],
         "methods": methods_paragraphs(evaluation),
     }

@@ -68,9 +68,6 @@ class _Frame:
     def points(self, mark: Line | Dots | Area) -> list[str]:
         points = np.column_stack([self.x(mark.x), self.y(mark.y)])
         points = points[np.isfinite(points).all(axis=1)]
-        if isinstance(mark, Dots) and mark.districts:
-            # In their own order, they would give the rate of each district on the report's maps.
-            points = np.unique(points.round(), axis=0)
         return [f"{a:.1f} {b:.1f}" for a, b in points.tolist()]
 
 

@@ -159,6 +159,9 @@ class Algorithm(Tool):
         """The parameters, with any outputs that the algorithm fills in itself."""
         return parameters
 
+    def take_more(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
+        """For what a run needs of the project beyond the content of its inputs."""
+
     def layer_group(self) -> tuple[str, str]:
         """The group that loaded outputs go into, unticked, and the one output that stays out."""
         return "", ""
@@ -186,6 +189,7 @@ class Algorithm(Tool):
 
         inputs = Inputs(self, parameters, context)
         self._inputs = inputs.taken
+        self.take_more(parameters, context)
         wanted = self.destinations(parameters, context)
         self._outputs = Outputs(self, plan_destinations(self, wanted, context, inputs.locations))
 

@@ -116,9 +116,7 @@ class Run(Values):
 
     def map_of(self, name: str) -> Map:
         """A styled output, for a report to draw."""
-        features, style = self._layers[name]
-        assert style
-        return painted(features, style)
+        return painted(*self._layers[name])
 
     def write_file(self, name: str, write: Callable[[Path], object]) -> None:
         self.outputs.add_file(self._output(name), write)

@@ -55,12 +55,7 @@ class Layout(Algorithm):
             QgsProcessingOutputString("LAYOUT", tr("Name of the print layout")),
         ]
 
-    def prepareAlgorithm(
-        self,
-        parameters: dict[str, Any],
-        context: QgsProcessingContext,
-        feedback: QgsProcessingFeedback,
-    ) -> bool:
+    def take_more(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
         self._project = context.project() or QgsProject()
         given = parameters.get("LAYERS")
         self._layers = [
@@ -68,7 +63,6 @@ class Layout(Algorithm):
             for value in (given if isinstance(given, list) else [given])
             for layer in self.parameterAsLayerList({"LAYERS": [value]}, "LAYERS", context)
         ]
-        return super().prepareAlgorithm(parameters, context, feedback)
 
     def execute(self, run: Run) -> None:
         from ...cca_qgis_plugin.layers.layouts.content import for_project, frames_of

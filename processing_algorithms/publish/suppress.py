@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     Qgis,
+    QgsProcessingContext,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
 )
 
 from ...cca_qgis_plugin.core import fields
 from ...cca_qgis_plugin.core.i18n import phrase, tr
+from ...cca_qgis_plugin.layers.locations import unwrap
 from ..framework import parameters as p
 from ..framework.base import Algorithm
 
@@ -32,7 +34,7 @@ class Suppress(Algorithm):
         "smallest is hidden too. Counts in series and clusters are rounded to 5. Use the same "
         "threshold for every table that you publish."
     )
-    FIELDS = {"OUTPUT": (fields.CLASS, fields.WITHHELD)}
+    FIELDS = {"OUTPUT": fields.PUBLISHED}
     CHOICES = {"keep": "KEEP"}
 
     def definitions(self) -> list[p.Definition]:
@@ -47,14 +49,21 @@ class Suppress(Algorithm):
             QgsProcessingParameterFeatureSink("OUTPUT", tr("For publication")),
         ]
 
+    def take_more(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
+        from ...cca_qgis_plugin.layers.styles import drawn
+
+        given = {"INPUT": unwrap(parameters.get("INPUT"), context)}
+        layer = self.parameterAsVectorLayer(given, "INPUT", context)
+        self._drawn = drawn(layer) if layer else None
+
     def execute(self, run: Run) -> None:
         from ...cca_qgis_plugin.core.publish.privacy import publishable
         from ...cca_qgis_plugin.core.publish.recognition import keys_of
         from ...cca_qgis_plugin.layers.public import public_copy, read_whole
 
         original, threshold = read_whole(run.inputs["INPUT"], run.feedback), run.whole("THRESHOLD")
-        region, keep = keys_of(original.table, run.text("REGION"), run.names("KEEP"), run.feedback)
-        published = publishable(original.table, threshold, region, keep)
+        regions, keep = keys_of(original.table, run.text("REGION"), run.names("KEEP"), run.feedback)
+        published = publishable(original.table, threshold, regions, keep)
         run.feedback.info(
             tr(
                 "Counts are hidden in {count} of {all} rows. Fields with hidden values: {names}.",
@@ -63,4 +72,4 @@ class Suppress(Algorithm):
                 names=", ".join(published.hidden) or "-",
             )
         )
-        run.write_features("OUTPUT", *public_copy(original, published, threshold))
+        run.write_features("OUTPUT", *public_copy(original, self._drawn, published, threshold))

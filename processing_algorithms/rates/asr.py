@@ -109,7 +109,7 @@ class Asr(Algorithm):
             run.whole("SCREEN_AGE"),
         )
         account.log_rates(rates, run.feedback)
-        _write(run, districts, rates)
+        _write(run, districts, rates, read.unusual_region)
         overall = float(rates.summary["asr"].iloc[-1])
         run.results |= {
             "CASES_READ": registry.ledger.read,
@@ -138,7 +138,7 @@ def _scope(run: Run, districts: Districts) -> Scope:
     )
 
 
-def _write(run: Run, districts: Districts, rates: Incidence) -> None:
+def _write(run: Run, districts: Districts, rates: Incidence, with_regions: bool) -> None:
     from ...cca_qgis_plugin.layers import styles
     from ...cca_qgis_plugin.layers.attributes import dissolved
     from ...cca_qgis_plugin.layers.features import Features
@@ -163,7 +163,10 @@ def _write(run: Run, districts: Districts, rates: Incidence) -> None:
         run.write_features("REGIONS", dissolved(districts, group, regions), style)
     asr = rates.districts["asr"].to_numpy()
     style = styles.sequential("asr", asr, districts.name_field(), styles.UNSTABLE)
-    run.write("OUTPUT", districts, rates.districts, scoped(fields.RATES), style)
+    table = (
+        rates.districts.assign(summed_in=rates.places.region) if with_regions else rates.districts
+    )
+    run.write("OUTPUT", districts, table, scoped(fields.RATES), style)
     run.write_file("REPORT", lambda path: _report(run, rates, path))
 
 

@@ -37,6 +37,7 @@ class Read(NamedTuple):
     places: Places
     code_field: str
     region_field: str
+    unusual_region: bool  # suppression would not recognise it
 
 
 def column_definitions() -> list[p.Definition]:
@@ -88,10 +89,11 @@ def read_registry(run: Run, districts: Districts) -> Read:
     people, (records, lonlat) = in_threads(lambda read: read(), readers)
     run.feedback.progress(0.3)
     code, region, recognise = run.text("AREA_FIELD"), run.text("REGION"), run.ticked("RECOGNISE")
-    if not code or (recognise and not region):
-        attributes = attribute_table(districts)
-        code = code or columns.code_field(attributes, people, chosen["area"], run.feedback)
-        region = region or (columns.region_field(attributes, run.feedback) if recognise else "")
+    attributes = attribute_table(districts)
+    code = code or columns.code_field(attributes, people, chosen["area"], run.feedback)
+    guessed = recognise and not region
+    usual = columns.region_field(attributes, run.feedback if guessed else run.feedback.silent())
+    region = usual if guessed else region
     codes = run.codes(districts, code)
     if recognise:
         chosen = columns.population_columns(people, chosen, codes, run.feedback)
@@ -117,7 +119,7 @@ def read_registry(run: Run, districts: Districts) -> Read:
         districts.polygons,
         districts.texts(region) if region else None,
     )
-    return Read(sources, places, code, region)
+    return Read(sources, places, code, region, region.lower() not in ("", usual.lower()))
 
 
 def _case_fields(run: Run) -> CaseFields:

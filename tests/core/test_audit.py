@@ -205,3 +205,68 @@ def test_the_cervix_is_of_women(data):
 @pytest.mark.parametrize("kind", SOUND)
 def test_sound_studies_are_not_stopped(data, tmp_path, kind):
     assert [alarm(kind, seed, tmp_path) for seed in range(3)] == [None] * 3
+
+
+def test_a_stage_or_a_flag_is_no_count(asr, cases):
+    staged = cases.assign(N=np.arange(len(cases)) % 3, deaths=some(cases, 0.7) * 1)
+    for table in (staged, staged.drop(columns="case_id")):
+        close(asr(table)["OVERALL_ASR"], ASR)
+
+
+def test_a_filter_or_count_under_a_strange_name_stops_the_run(asr, cases):
+    bare = cases.drop(columns=["case_id", "diagnosed", "site"])
+    strange = {
+        "CASE_DATE": cases["diagnosed"].str[:4],
+        "CASE_SITE": cases["site"].str.replace(r"\D", "", regex=True),
+    }
+    for parameter, values in strange.items():
+        with refused("'v7'", parameter):
+            asr(bare.assign(v7=values), START_YEAR=2016)
+    with refused("'v7'", "CASE_COUNT"):
+        asr(bare.value_counts().rename("v7").reset_index())
+
+
+@pytest.mark.parametrize(
+    ("column", "code", "words"),
+    [
+        ("address", "999999", "unknown district code"),
+        ("address", "000000", "unknown district code"),
+        ("diagnosed", "1900-01-01", "no date"),
+        ("site", "999", "no site"),
+        ("sex", "9", "unknown sex"),
+    ],
+)
+def test_codes_for_unknown_do_not_pass_for_elsewhere(asr, cases, column, code, words):
+    cases.loc[some(cases, 0.15), column] = code
+    with refused(words):
+        asr(cases)
+
+
+def test_blanks_beside_one_sex_are_not_taken_for_that_sex(asr, cases):
+    cases["sex"] = cases["sex"].replace("2", "")
+    with refused("unknown sex"):
+        asr(cases)
+    close(asr(cases, ACCEPT=[5])["OVERALL_ASR"], ASR)
+
+
+def test_faults_in_one_province_are_found(asr, cases):
+    lop_buri = cases["address"].str.startswith("16")
+    with refused("repeat earlier ones"):
+        asr(pd.concat([cases, cases[lop_buri]]).drop(columns="case_id").sort_values("diagnosed"))
+    with refused("Lop Buri has no case in the last 9 months"):
+        asr(cases[~lop_buri | (cases["diagnosed"] < "2021-04")], START_YEAR=2019)
+
+
+def test_a_province_that_joins_late_is_no_trend(asr, thai):
+    since = thai[0].assign(since=np.where(thai[0]["ADM1_EN"] == "Khon Kaen", "2016-07-15", "2000"))
+    result = asr(districts=since, COVER_FROM="since", REGION_SERIES="memory:")
+    total = to_frame(result["SUMMARY"]).iloc[-1]
+    assert total["eapc_lo"] < 0 < total["eapc_hi"]
+    assert to_frame(result["REGION_SERIES"])["cases"].isna().sum() == 5  # 2016 is only a part
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_thin_first_year_stays_out_of_a_rarer_cancers_period(asr, cases, seed):
+    log = Log()
+    asr(cases.sample(700, random_state=seed), log=log, START_YEAR=None, END_YEAR=None)
+    assert "2012 to 2021" in log

@@ -205,10 +205,10 @@ def test_a_lone_district_is_no_test_of_a_new_region(train, study, tmp_path):
     assert "is untested" in " ".join(map(str, findings(e)))
 
 
-def test_the_reports_dots_are_not_in_the_order_of_its_maps(made, study):
+def test_the_report_has_no_dot_for_a_single_district(made, study):
+    """Beside published predictions, a dot would give that district's rate."""
     page = Path(made["REPORT"]).read_text("utf-8")
     clouds = [re.findall(r"M([\d.]+) [\d.]+h0", path) for path in re.findall(' d="(.*?)"', page)]
-    clouds = [np.array(cloud, float) for cloud in clouds if len(cloud) > 50]
-    assert len(clouds) == 6
-    assert all((np.diff(x) >= 0).all() and (x == x.round()).all() for x in clouds)
+    assert 0 < max(map(len, clouds)) < 10
+    assert "Each dot is a group" in page
     assert "Secret" not in page

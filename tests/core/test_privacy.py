@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support.frames import run, squares, to_frame, to_layer
+from tests.support.frames import as_layer, run, squares, to_frame, to_layer
 from tests.support.helpers import close, drawn_colours, legend, output, refused
 from tools.headless import sample_parameters
 
@@ -161,3 +161,22 @@ def test_joined_and_renamed_fields_go_unless_kept(tmp_path):
 def test_a_layer_without_counts_is_refused():
     with refused("'cases'"):
         run("suppress", INPUT=to_layer({"asr": [1.0]}, squares(1)))
+
+
+def test_an_unusual_region_is_carried_to_suppression():
+    people = pd.DataFrame({"code": list("abcdef"), "age": "0+", "population": 10_000})
+    districts = people[["code"]].assign(zone=list("xxxyyy"))
+    counts = people[["code"]].assign(age="0+", cases=[3, 40, 20, 5, 50, 30])
+    tables = {"CASES": to_layer(counts), "POPULATION": to_layer(people), "PERSON_YEARS": True}
+    rates = run("asr", INPUT=to_layer(districts, squares(6)), REGION="zone", **tables)["OUTPUT"]
+    assert list(output("suppress", INPUT=rates)["cases"].isna()) == [True, False, True] * 2
+
+
+@pytest.mark.parametrize("to_file", [False, True])
+def test_a_map_of_priorities_stays_one(smoothed, tmp_path, to_file):
+    plan = run(
+        "priorities", INPUT=smoothed, OUTPUT=str(tmp_path / "p.gpkg") if to_file else "memory:"
+    )
+    public, original = run("suppress", INPUT=plan["OUTPUT"])["OUTPUT"], as_layer(plan["OUTPUT"])
+    assert [c[0] for c in drawn_colours(public)] == [c[0] for c in drawn_colours(original)]
+    assert to_frame(public)["asr_class"].notna().all()

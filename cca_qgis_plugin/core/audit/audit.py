@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..feedback import Feedback
 from ..i18n import tr
 from ..registry.assemble import Registry
-from . import coverage, parts, people, records, years
+from . import coverage, parts, people, records, unused, years
 from .findings import Finding, Kind
 from .places import Places
 
@@ -61,15 +61,16 @@ def _counts(registry: Registry) -> tuple[np.ndarray, np.ndarray]:
 def _findings(
     registry: Registry, cases: np.ndarray, expected: np.ndarray, places: Places
 ) -> Iterator[Finding]:
-    yield from records.unread_columns(registry)
+    yield from unused.unused_columns(registry)
     yield from records.lost_rows(registry)
-    yield from records.repeats(registry)
+    yield from records.repeats(registry, places)
+    yield from records.unknown_sexes(registry)
     yield from records.coded_ages(registry)
     yield from coverage.thin_regions(cases.sum(axis=1), expected.sum(axis=1), places)
     if registry.period.years and cases.shape[1] > 1:
         table = registry.ledger.all.name
         yield from years.odd_years(cases, expected, registry.period.years, table, places)
-    yield from years.part_years(registry)
+    yield from years.part_years(registry, places)
     yield from people.unsplit_sexes(registry)
     yield from people.wrong_years(registry)
     yield from people.too_small(registry, places.area_km2)

@@ -19,7 +19,7 @@ class Kind(Enum):
     REPEATS = phrase("Rows look repeated")
     LOST_ROWS = phrase("Many cases lack a usable site, date, address or sex")
     AGES = phrase("The ages look like codes")
-    UNREAD_COLUMN = phrase("A column that is named like a filter is not used")
+    UNREAD_COLUMN = phrase("A column that may be a filter or a count is not used")
     ONE_SEX = phrase("A table without sex holds one sex only")
     POPULATION_YEARS = phrase("The population's years do not fit the period")
     POPULATION_SIZE = phrase("The population looks too small")

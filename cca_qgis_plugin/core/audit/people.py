@@ -97,7 +97,7 @@ def unsplit_sexes(registry: Registry) -> Iterator[Finding]:
     unsplit = {}
     if not registry.population.person_years[:, :, :UNKNOWN].any():
         unsplit["population.sex"] = registry.population.table
-    if not registry.fields.sex and sex_of_sites(registry.sites) != registry.sex:
+    if not registry.fields.sex and sex_of_sites(registry.fields.sites) != registry.sex:
         unsplit["cases.sex"] = registry.ledger.all.name
     for choice, table in unsplit.items():
         evidence = tr(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..arrays import divide
 from ..i18n import first_few, phrase, tr
 from ..registry.assemble import Registry
 from ..registry.ledger import Reason
+from ..tables.sex import UNKNOWN
 from .findings import Finding, Kind
 from .places import Places
 
@@ -88,7 +90,7 @@ def recoded_districts(
         yield Finding(Kind.LOST_ROWS, evidence, str(remedy), about)
 
 
-def repeats(registry: Registry) -> Iterator[Finding]:
+def repeats(registry: Registry, places: Places) -> Iterator[Finding]:
     """Two patients can be alike in all that we read, but not run after run, or nearly all."""
     table, records = registry.ledger.table, registry.records
     names = list(table.frame) if registry.fields.count else registry.fields.names
@@ -98,10 +100,12 @@ def repeats(registry: Registry) -> Iterator[Finding]:
     )
     with_cases = records["cases"].to_numpy() > 0
     kind, year = pd.factorize(hashes[with_cases])[0], records["year"].to_numpy()[with_cases]
-    if not _is_material(len(kind) - kind.max() - 1, len(kind)):
+    if len(kind) - kind.max() - 1 < _RUN:
         return
-    copied = _in_repeated_runs(kind) | _in_doubled_years(kind, year)
-    if _is_material(copied.sum(), len(kind)):
+    region = places.groupings[0].group[records["district"]][with_cases]
+    parts = (year * 0, year, region, region * 10_000 + year)
+    copied = np.any([_in_repeated_runs(kind), *(_in_doubled(kind, part) for part in parts)], axis=0)
+    if any(map(_is_material, np.bincount(region, copied), np.bincount(region))):
         evidence = tr(
             "'{table}': {count} rows repeat earlier ones, far more than chance allows. The first "
             "is row {row}.",
@@ -124,15 +128,13 @@ def _in_repeated_runs(kind: np.ndarray) -> np.ndarray:
     return (np.convolve(again, np.ones(_RUN)) > 0) & (by_chance < 1e-3)
 
 
-def _in_doubled_years(kind: np.ndarray, year: np.ndarray) -> np.ndarray:
-    """The copies where nearly every kind of row occurs an even number of times, sorted or not."""
-    even, year_of_kind = np.bincount(kind) % 2 == 0, np.zeros(kind.max() + 1, int)
-    year_of_kind[kind] = year - year.min()
-    kinds, odd = np.bincount(year_of_kind), np.bincount(year_of_kind, ~even).astype(int)
-    doubled = (odd <= 0.1 * kinds) & (bdtr(odd, kinds, 0.5) < 1e-5)
-    if odd.sum() <= 0.1 * kinds.sum() and bdtr(odd.sum(), kinds.sum(), 0.5) < 1e-4:
-        doubled[:] = True
-    return doubled[year_of_kind[kind]] & pd.Series(kind).duplicated().to_numpy()
+def _in_doubled(kind: np.ndarray, part: np.ndarray) -> np.ndarray:
+    """The copies in each part where nearly every kind of row occurs an even number of times."""
+    even, part_of_kind = np.bincount(kind) % 2 == 0, np.zeros(kind.max() + 1, int)
+    part_of_kind[kind] = part - part.min()
+    kinds, odd = np.bincount(part_of_kind), np.bincount(part_of_kind, ~even).astype(int)
+    doubled = (odd <= 0.1 * kinds) & (bdtr(odd, kinds, 0.5) < 1e-4 / np.count_nonzero(kinds))
+    return doubled[part_of_kind[kind]] & (doubled.any() and pd.Series(kind).duplicated().to_numpy())
 
 
 def coded_ages(registry: Registry) -> Iterator[Finding]:
@@ -142,12 +144,10 @@ def coded_ages(registry: Registry) -> Iterator[Finding]:
     if not (name and total):
         return
     facts = {"table": registry.ledger.all.name, "column": name}
-    oldest = np.flatnonzero(by_age[:99]).max(initial=0)
-    young = by_age[:6].sum()
-    # Children's cancers are common under six. The first six groups, under 30 years, have few.
-    if 14 < oldest < 20 and young < 0.15 * total and bdtr(young, total, 0.25) < 0.005:
+    if oldest := _are_groups(by_age, name):
         evidence = tr(
-            "'{table}': column '{column}' ends at {oldest}, and few cases are under 6.",
+            "'{table}': column '{column}' ends at {oldest}, and does not look like children's "
+            "ages.",
             oldest=oldest,
             **facts,
         )
@@ -173,14 +173,32 @@ def coded_ages(registry: Registry) -> Iterator[Finding]:
             yield Finding(Kind.AGES, evidence, remedy, ("unknown_age",))
 
 
-def unread_columns(registry: Registry) -> Iterator[Finding]:
-    for usual, name in registry.fields.unread:
+def _are_groups(by_age: np.ndarray, name: str) -> int:
+    """The last number of the age groups that were taken for ages; 0 if they are ages."""
+    groups = by_age[:20]
+    last, total = np.flatnonzero(groups).max(initial=0), groups.sum()
+    if (
+        total < 0.97 * by_age[:99].sum()
+        or last < 6
+        or not groups[[2, 3, 4, 6, 7, 8, 9, 11, 12, 13, 14]].any()
+    ):
+        return 0
+    # Children's cancers are common in the first years of life. Other cancers rise with age.
+    early, lower_half = groups[:6].sum(), groups[: last // 2 + 1].sum()
+    rises = (lower_half < 0.2 * total and bdtr(lower_half, total, 0.4) < 0.005) or (
+        last > 14 and early < 0.15 * total and bdtr(early, total, 0.25) < 0.005
+    )
+    return int(last) if rises or re.search("gr(ou)?p|band|class|กลุ่ม|ช่วง", name.lower()) else 0
+
+
+def unknown_sexes(registry: Registry) -> Iterator[Finding]:
+    records = registry.records
+    unknown, total = records["cases"][records["sex"] == UNKNOWN].sum(), records["cases"].sum()
+    if unknown < total and _is_material(unknown, total):
         evidence = tr(
-            "'{table}': column '{column}' is named like the {label}, but cannot be read as that, "
-            "so it is not used.",
+            "'{table}': {share:.0%} of the cases are of unknown sex, so the rates by sex would be "
+            "too low.",
             table=registry.ledger.all.name,
-            column=name,
-            label=usual.label,
+            share=unknown / total,
         )
-        remedy = tr("Choose it to see which value is at fault, or keep only the rows that count.")
-        yield Finding(Kind.UNREAD_COLUMN, evidence, remedy, (usual.choice,))
+        yield Finding(Kind.LOST_ROWS, evidence, tr("Fill in the sex."), ("cases.sex",))

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import bdtr
 
 from ..arrays import divide
@@ -113,20 +114,28 @@ def _late_or_early(names: list[str], run: Run, years: range, layer: str) -> Find
     return Finding(Kind.YEARS, evidence, remedy, ("cover_from", "cover_to"))
 
 
-def part_years(registry: Registry) -> Iterator[Finding]:
-    """A first or last year of which whole months are missing."""
-    records, years = registry.records, registry.period.years
-    dated = records[records["month"] > 0]
-    if not years or len(dated) < 0.9 * len(records):
+def part_years(registry: Registry, places: Places) -> Iterator[Finding]:
+    """A first or last year of which whole months are missing, overall or in a region."""
+    records, regions = registry.records, places.groupings[0]
+    dated = records.loc[records["month"] > 0, ["district", "year", "month", "cases"]]
+    if not registry.period.years or len(dated) < 0.9 * len(records):
         return
+    findings = list(_missing_months(dated, f"'{registry.ledger.all.name}'"))
+    yield from findings
+    for number, own in () if findings else dated.groupby(regions.group[dated["district"]]):
+        for finding in _missing_months(own, regions.name(number)):
+            yield finding._replace(about=(*finding.about, "cover_from", "cover_to"))
+
+
+def _missing_months(dated: pd.DataFrame, place: str) -> Iterator[Finding]:
     first, last = dated["year"].min(), dated["year"].max()  # whole empty years are `odd_years`
     months = 12 * (dated["year"] - first) + dated["month"] - 1
     by_month = np.bincount(months, dated["cases"], 12 * (last - first + 1))
     head, tail = missing_months(by_month)
-    facts = {"table": registry.ledger.all.name}
+    facts = {"place": place}
     if head > 0.02 * len(by_month):
         evidence = tr(
-            "'{table}' has no case in the first {count} months of {year}.",
+            "{place} has no case in the first {count} months of {year}.",
             count=head,
             year=first,
             **facts,
@@ -135,7 +144,7 @@ def part_years(registry: Registry) -> Iterator[Finding]:
         yield Finding(Kind.PART_YEAR, evidence, remedy, ("first_year",))
     if tail > 0.02 * len(by_month):
         evidence = tr(
-            "'{table}' has no case in the last {count} months of {year}.",
+            "{place} has no case in the last {count} months of {year}.",
             count=tail,
             year=last,
             **facts,

@@ -8,7 +8,7 @@ such as series and clusters, have their counts rounded.
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ from ..fields import Field, Reveals
 from ..i18n import tr
 from ..learners.catalogue import MODELS
 from ..tables.numbers import read_numbers
-from ..tables.table import Table, as_text, find_name, missing_field
+from ..tables.table import Table, as_text, find_name
 from . import small_counts
 
 _BEST = (*fields.BEST_PREDICTION, *fields.BEST_RESIDUAL)
@@ -45,7 +45,13 @@ class _Cells:
     def __init__(self, table: Table) -> None:
         self.table, self.names = table, list(table.frame)
         if not self.has("cases"):
-            raise missing_field(table.name, "cases", self.names)
+            raise InputError(
+                tr(
+                    "'{layer}' has no field 'cases', so its small counts cannot be told. Choose a "
+                    "layer or table that has the counts, such as the smoothed rates.",
+                    layer=table.name,
+                )
+            )
 
     def has(self, name: str) -> bool:
         return find_name(name, self.names) is not None
@@ -62,9 +68,10 @@ class _Cells:
 
 
 def publishable(
-    table: Table, threshold: int, region: pd.Series | None, keep: Collection[str]
+    table: Table, threshold: int, regions: Sequence[pd.Series], keep: Collection[str]
 ) -> Published:
-    """`keep` names the fields that are known to be safe, such as the code."""
+    """`regions` are the groupings whose totals may be published too. `keep` names the fields that
+    are known to be safe, such as the code."""
     cells = _Cells(table)
     if cells.has(fields.WITHHELD.name):
         raise InputError(
@@ -75,7 +82,7 @@ def publishable(
     if across:
         small = by_sex = cases < threshold
     else:
-        small, by_sex = _hidden_rows(cells, threshold, region, of_regions)
+        small, by_sex = _hidden_rows(cells, threshold, regions, of_regions)
     withheld = small & np.isfinite(cases)
     # A count that is NULL cannot be shown to be large.
     small, by_sex = small | np.isnan(cases), by_sex | np.isnan(cases)
@@ -123,7 +130,7 @@ def _kind(cells: _Cells) -> tuple[dict[str, Field], bool, bool]:
 
 
 def _hidden_rows(
-    cells: _Cells, threshold: int, region: pd.Series | None, of_regions: bool
+    cells: _Cells, threshold: int, regions: Sequence[pd.Series], of_regions: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows whose count is hidden, and those whose counts by sex are."""
     cases, sexes = cells["cases"][:, None], np.column_stack([cells["cases_m"], cells["cases_f"]])
@@ -135,16 +142,13 @@ def _hidden_rows(
         small[part] = small_counts.hidden_regions(cases[part], threshold)
         by_sex[part] = small_counts.hidden_regions(sexes[part], threshold, small[part])
         return small, by_sex | small | unchecked
-    group = np.zeros(len(cases), int) if region is None else pd.factorize(region, sort=True)[0]
-    group = np.where(group < 0, group.max() + 1, group)
-    small, small_regions = np.zeros(len(cases), bool), np.zeros(group.max() + 1, bool)
-    results = []
-    for counts in (cases, sexes):
-        totals = pd.DataFrame(counts).groupby(group).sum(min_count=1).to_numpy()
-        small_regions = small_counts.hidden_regions(totals, threshold, small_regions)
-        small = small_counts.hidden_districts(counts, small, group, small_regions, threshold)
-        results.append(small)
-    return results[0], results[1] | unchecked
+    groups = [pd.factorize(region, sort=True, use_na_sentinel=False)[0] for region in regions]
+    small = by_sex = np.zeros(len(cases), bool)
+    # A row that is hidden for one grouping's sake may stand alone in another, so go round twice.
+    for group in 2 * (groups or [np.zeros(len(cases), int)]):
+        small, regional = small_counts.hidden_districts(cases, small, group, False, threshold)
+        by_sex, _ = small_counts.hidden_districts(sexes, by_sex | small, group, regional, threshold)
+    return small, by_sex | unchecked
 
 
 def _reveals(field: Field, cells: _Cells) -> Reveals:

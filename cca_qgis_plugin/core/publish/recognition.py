@@ -16,8 +16,8 @@ from ..tables.table import Table, find_name, missing_field
 
 def keys_of(
     table: Table, region: str, keep: Sequence[str], feedback: Feedback
-) -> tuple[pd.Series | None, list[str]]:
-    """Each row's region, if the table has regions, and the fields that are safe as they are."""
+) -> tuple[list[pd.Series], list[str]]:
+    """Each row's region in each grouping that may have totals, and the fields that are safe."""
     region = _own_name(table, region) if region else region_field(table, feedback)
     kept = [_own_name(table, name) for name in keep]
     for name in kept:
@@ -27,9 +27,12 @@ def keys_of(
                 field=name,
             )
             raise InputError(message, about=["keep"])
-    safe = [*kept, *unique_codes(table), *filter(None, [region])]
-    if not region:
-        return None, safe
+    names = [name for name in (fields.SUMMED_IN.name, region) if name in table.frame]
+    regions = [
+        pd.Series(column.rows([text or None for text in column.texts], object))
+        for column in map(table.column, names)
+    ]
+    return regions, [*kept, *unique_codes(table), *names]
     column = table.column(region)
     return pd.Series(column.rows([text or None for text in column.texts], object)), safe
 

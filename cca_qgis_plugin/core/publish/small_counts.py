@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 
 ROUNDED_TO = 5
 
@@ -39,10 +40,12 @@ def hidden_districts(
     counts: np.ndarray,
     hidden: np.ndarray,
     region: np.ndarray,
-    hidden_region: np.ndarray,
+    hidden_region: np.ndarray | bool,
     threshold: int,
-) -> np.ndarray:
-    """The districts to hide beside `hidden`, where each region's total may be published too."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """The districts and regions to hide beside those given, where regions' totals are published."""
+    totals = pd.DataFrame(counts).groupby(region).sum(min_count=1).to_numpy()
+    hidden_region = hidden_regions(totals, threshold, hidden_region)
     hidden = hidden | (counts < threshold).any(axis=1)
     counted = np.isfinite(counts).any(axis=1)
     for number in np.unique(region[counted]):
@@ -50,7 +53,7 @@ def hidden_districts(
         if hidden_region[number] and not hidden[rows].any():  # or its districts would add up to it
             hidden[rows[np.nansum(counts[rows], axis=1).argmin()]] = True
         hidden[rows] = with_complements(counts[rows], hidden[rows], threshold)
-    return hidden
+    return hidden, hidden_region
 
 
 def rounded(counts: np.ndarray) -> np.ndarray:

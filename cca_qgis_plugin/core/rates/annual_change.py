@@ -14,18 +14,27 @@ _FEWEST_YEARS = 3
 _MOST_ROUNDS = 100
 
 
-def annual_change(cube: Cube) -> pd.DataFrame:
-    """eapc, eapc_lo and eapc_hi of each area; NULL where the cases cannot give one.
+def cover_patterns(cube: Cube) -> np.ndarray:
+    """A number for each area, which is the same for those that are covered in the same years."""
+    return np.unique(cube.person_years.any(axis=(2, 3)), axis=0, return_inverse=True)[1].ravel()
 
-    Wald limits are widened by the root of Pearson's dispersion where that is over 1
-    (McCullagh and Nelder 1989).
+
+def annual_change(cube: Cube, group: np.ndarray, count: int) -> pd.DataFrame:
+    """eapc, eapc_lo and eapc_hi of `count` groups of areas; NULL where the cases cannot give one.
+
+    Areas that are covered in different years have levels of their own, or one of high risk that
+    joins the registry would pass for a rise. Wald limits are widened by the root of Pearson's
+    dispersion where that is over 1 (McCullagh and Nelder 1989).
     """
+    pairs, stratum = np.unique([group, cover_patterns(cube)], axis=1, return_inverse=True)
+    cube = cube.grouped(stratum.ravel(), pairs.shape[1])
     cases, people = cube.cases.sum(axis=2), collapse(cube.person_years.sum(axis=2), cube.starts)
     counts = np.dstack([collapse(cases[..., :BANDS], cube.starts), cases[..., BANDS]])
     # Cases of unknown age are a band of their own, so that better records do not pass for a rise.
     everyone = people.sum(axis=2) * cases[..., BANDS].any(axis=1, keepdims=True)
-    slopes = np.array([_slope(*area) for area in zip(counts, np.dstack([people, everyone]))])
-    slope, error = slopes.T
+    both = (counts, np.dstack([people, everyone]))
+    slopes = [_slope(*(np.hstack(part[pairs[0] == n]) for part in both)) for n in range(count)]
+    slope, error = np.reshape(slopes, (count, 2)).T
     limits = {"eapc": slope, "eapc_lo": slope - Z * error, "eapc_hi": slope + Z * error}
     return 100 * np.expm1(pd.DataFrame(limits))
 

@@ -18,7 +18,7 @@ from ..registry.bands import BAND_YEARS
 from ..registry.cube import Cube
 from ..registry.one_sex import SEXES
 from ..tables.sex import BOTH
-from .annual_change import annual_change
+from .annual_change import annual_change, cover_patterns
 from .standardise import AGES, NOT_COVERED, ONE_SEX_ONLY, period_table, rate_table
 from .standards import Standard
 
@@ -67,11 +67,25 @@ class Incidence:
         numbers, names = pd.factorize(self.places.region, sort=True)
         return numbers, list(names)
 
+    @property
+    def _groupings(self) -> list[tuple[np.ndarray, int]]:
+        numbers, names = self.region_numbers
+        return [(numbers, len(names)), (np.zeros(len(numbers), int), 1)]
+
+    @cached_property
+    def is_steady(self) -> list[bool]:
+        """For each of `regions`, whether all its years rest on the same districts."""
+        pattern, peopled = cover_patterns(self._cube), self._cube.peopled
+        return [
+            len(set(pattern[peopled & (group == number)])) == 1
+            for group, count in self._groupings
+            for number in range(count)
+        ]
+
     @cached_property
     def regions(self) -> Cube:
         """Each region, and then all districts."""
-        numbers, names = self.region_numbers
-        parts = (self._cube.grouped(numbers, len(names)), self._cube.overall())
+        parts = [self._cube.grouped(*each) for each in self._groupings]
         return Cube(*(np.concatenate(pair) for pair in zip(*(vars(p).values() for p in parts))))
 
     @cached_property
@@ -103,7 +117,8 @@ class Incidence:
         """A row for each region, and a last one for all."""
         (numbers, names), pooled = self.region_numbers, self.regions.in_periods()
         table = rate_table(pooled, pooled, self._rates, self.standard)
-        table = table.join(annual_change(self.regions))
+        changes = (annual_change(self._cube, *each) for each in self._groupings)
+        table = table.join(pd.concat(changes, ignore_index=True))
 
         def totals(values: np.ndarray) -> np.ndarray:
             return np.append(np.bincount(numbers + 1, values, len(names) + 1)[1:], values.sum())

@@ -20,7 +20,7 @@ from .case_ages import case_ages
 from .columns import CaseFields
 from .cube import Cube
 from .ledger import Ledger, Reason
-from .one_sex import SEXES, case_sexes, sex_of_cases, sex_of_sites
+from .one_sex import SEXES, case_sexes, sex_of_cases, sex_of_people, sex_of_sites
 from .period import Period, whole_years
 from .population import Population, person_years
 from .population_rows import PopulationFields, read_population_rows
@@ -52,6 +52,7 @@ class Registry:
     covered: np.ndarray  # by district
     sex: int
     population: Population  # of everyone, covered or not
+    recognise: bool
     fields: CaseFields
     ledger: Ledger
     records: (
@@ -81,12 +82,13 @@ def assemble(sources: Sources, scope: Scope, feedback: Feedback) -> Registry:
     if scope.recognise and not fields.count:
         cases.keep_once(ledger, fields)
     cases.keep_sites(ledger, fields)
+    _refuse_no_case(ledger)
     feedback.check()
     records, period = _dated(ledger, sources, scope, feedback)
     population = person_years(rows, codes, period, feedback)
     covered = _covered(scope.cover, population.period.years)
     records = _in_scope(records, ledger, sources, population.period, covered)
-    sex, records = _with_sex(records, ledger, fields, scope.sex, feedback)
+    sex, records = _with_sex(records, ledger, fields, population, scope.sex, feedback)
     _refuse_no_case(ledger)
     records["age"], starts = case_ages(ledger.table, fields, feedback)
     exposure = _of_sex(population.person_years, sex)
@@ -96,7 +98,9 @@ def assemble(sources: Sources, scope: Scope, feedback: Feedback) -> Registry:
     counts = _tally(records, exposure.shape[:2], population.period)
     cube = Cube(counts, exposure, population.starts & starts)
     _refuse_unmatched_sex(counts, population.person_years)
-    return Registry(cube, covered.any(axis=1), sex, population, fields, ledger, records)
+    return Registry(
+        cube, covered.any(axis=1), sex, population, scope.recognise, fields, ledger, records
+    )
 
 
 def _with_canreg_age(table: Table, fields: CaseFields, feedback: Feedback) -> CaseFields:
@@ -166,14 +170,20 @@ def _in_scope(
 
 
 def _with_sex(
-    records: pd.DataFrame, ledger: Ledger, fields: CaseFields, asked: int | None, feedback: Feedback
+    records: pd.DataFrame,
+    ledger: Ledger,
+    fields: CaseFields,
+    population: Population,
+    asked: int | None,
+    feedback: Feedback,
 ) -> tuple[int, pd.DataFrame]:
     """The study's sex, and its records with their own."""
     sexes = case_sexes(ledger.table, fields)
-    plain = sex_of_sites(fields.sites) if fields.site else BOTH
+    plain = sex_of_sites(fields.sites)
     if plain == BOTH:
         plain = sex_of_cases(sexes, records["cases"].to_numpy())
-    sex = plain if asked is None else asked
+    sex = plain if plain != BOTH else sex_of_people(population.person_years, sexes)
+    sex = sex if asked is None else asked
     if sex == BOTH:
         return sex, records.assign(sex=sexes)
     feedback.info(tr("Every rate is for {sex} alone, over their own people.", sex=SEXES[sex]))

@@ -11,23 +11,15 @@ import pandas as pd
 from ..arrays import chunks
 from ..errors import InputError
 from ..geometry.shapes import containing_polygon
-from ..i18n import phrase, tr
+from ..i18n import tr
 from ..tables import sites
 from ..tables.codes import NO_CODE, NO_MATCH, AreaCodes
 from ..tables.dates import Dates, parse_dates
 from ..tables.numbers import read_counts
-from ..tables.recognise import Usual, named_like
+from ..tables.recognise import named_like
 from ..tables.table import Column, Table, find_name
-from .columns import CaseFields
+from .columns import RECORD_ID, CaseFields
 from .ledger import Ledger, Reason
-
-_RECORD_ID = Usual(
-    "",
-    phrase("record number"),
-    "(case|record|patient|tumou?r|reg(istry)?)?(id|no|number)|hn|[cp]id|เลขทะเบียน.*|รหัสผู้ป่วย",
-    bool,
-    lambda column: column.index,
-)
 
 
 def open_ledger(table: Table, fields: CaseFields) -> Ledger:
@@ -70,7 +62,7 @@ def keep_confirmed(ledger: Ledger) -> None:
 def keep_once(ledger: Ledger, fields: CaseFields) -> None:
     """A record is repeated if its number and all that we read of it are an earlier one's."""
     table = ledger.table
-    for name in named_like(table, _RECORD_ID, fields.names):
+    for name in named_like(table, RECORD_ID, fields.names):
         numbers = table.frame[name].nunique()
         if numbers == len(table):
             continue
@@ -100,7 +92,8 @@ def dates_of(ledger: Ledger, fields: CaseFields, years: range | None) -> pd.Data
     except InputError:  # the year may be plain where the order of day and month is not
         year = parse_dates(column, year_only=True, years=years).year
         dates = Dates(year, year * 0, year * 0)
-    return pd.DataFrame({"year": dates.year, "month": dates.month}, ledger.rows)
+    known = dates.year > 1900  # databases put 1900-01-01, or the day before, for an unknown date
+    return pd.DataFrame({"year": dates.year * known, "month": dates.month * known}, ledger.rows)
 
 
 def districts_at(lonlat: np.ndarray, polygons: np.ndarray) -> np.ndarray:
@@ -143,6 +136,8 @@ def stray_codes(
     def is_stray(text: str, code: str) -> bool:
         if (code or text) in elsewhere:
             return False
+        if code[:2] in ("00", "99"):  # as codes for unknown begin
+            return True
         whole = code if len(code) in lengths else f"0{code}"  # a spreadsheet drops the zero
         return not code or len(whole) not in lengths or bool({code[:2], whole[:2]} & home)
 

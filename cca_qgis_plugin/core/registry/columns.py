@@ -18,7 +18,7 @@ from ..tables.codes import AreaCodes
 from ..tables.dates import parse_dates
 from ..tables.numbers import parse_numbers
 from ..tables.recognise import Usual, mostly, named_like, recognise
-from ..tables.sex import BOTH, parse_sex, split_header
+from ..tables.sex import BOTH, UNKNOWN, parse_sex, split_header
 from ..tables.sites import match_sites, parse_site_list
 from ..tables.table import Column, Table
 
@@ -29,12 +29,12 @@ _CODE = (
 _AGE = r"age(group|band|class|years|(at)?(diagnosis|dx))?|.*yearagegroups|(กลุ่ม|ช่วง)?อายุ.*"
 _DIAGNOSED = (
     r"(date|year)?(of)?(diagnos(is|ed)|diag|dx|incid(ence)?)(date|year)?|date|year|period"
-    r"|(วัน|วันที่|ปี|ปีที่|วันเดือนปีที่)(วินิจฉัย.*)?"
+    r"|(dx|diag|inc)?yr|(year|date)inc|(วัน|วันที่|ปี|ปีที่|วันเดือนปีที่)(วินิจฉัย.*)?|(ปี)?[พค]ศ"
 )
 _SITE = (
     r"(primary|cancer)?site(code)?|top(o(graphy)?)?|i(cd)?10(code)?|icd(o3?)?|(รหัส)?(ตำแหน่ง.*|โรค)"
 )
-_OTHER_DATE = re.compile(r"birth|born|dob|death|dead|died|dod|last|updat|entr|เกิด|ตาย|เสียชีวิต")
+OTHER_DATE = re.compile(r"birth|born|[dy]ob|death|dead|died|dod|last|updat|entr|เกิด|ตาย|เสียชีวิต")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,6 @@ class CaseFields:
     unknown_age: int = 999
     male: str = ""
     female: str = ""
-    unread: tuple[tuple[Usual, str], ...] = ()  # named like a filter or a count, but not readable
 
     @property
     def names(self) -> list[str]:
@@ -105,10 +104,14 @@ def _sex(table: str, male: str, female: str) -> Usual:
     def sexes(column: Column) -> np.ndarray:
         return parse_sex(column, male, female)
 
-    return Usual(f"{table}.sex", phrase("sex"), "sex|gender|เพศ", lambda _: True, sexes)
+    def is_word(column: Column) -> bool:
+        return len(column.texts[0]) > 2 and sexes(column)[0] < UNKNOWN
+
+    names = "(patient|pt)?(sex|gender)(code|id|name|label)?|(รหัส)?เพศ"
+    return Usual(f"{table}.sex", phrase("sex"), names, lambda _: True, sexes, mostly(is_word))
 
 
-def _site(sites: str) -> Usual:
+def site_column(sites: str) -> Usual:
     def verdicts(column: Column) -> np.ndarray:
         return match_sites(column, parse_site_list(sites))
 
@@ -129,7 +132,7 @@ def _is_date(column: Column) -> bool:
 
 
 def _is_only_date(column: Column) -> bool:
-    return not _OTHER_DATE.search(column.name.lower()) and _looks_like_a_date(column)
+    return not OTHER_DATE.search(column.name.lower()) and _looks_like_a_date(column)
 
 
 def _numbers(column: Column) -> np.ndarray:
@@ -148,7 +151,14 @@ _BIRTH = Usual(
     mostly(_is_date),
     _years,
 )
-_DATE = Usual(
+RECORD_ID = Usual(
+    "",
+    phrase("record number"),
+    "(case|record|patient|tumou?r|reg(istry)?)?(id|no|number)|hn|[cp]id|เลขทะเบียน.*|รหัสผู้ป่วย",
+    bool,
+    _numbers,
+)
+DATE = Usual(
     "cases.date",
     phrase("date of diagnosis"),
     _DIAGNOSED,
@@ -156,10 +166,11 @@ _DATE = Usual(
     _years,
     mostly(_is_only_date),
 )
-_CASES = Usual(
+COUNT = Usual(
     "cases.count",
     phrase("number of cases"),
-    "(n|no|num|number)?(of)?(cases|deaths)|(case)?count|n|freq(uency)?|จำนวน(ผู้ป่วย|ราย)?",
+    "(n|no|num|number|new)?(of)?(cases|deaths|patients)|(case)?count|n|freq(uency)?|total|observed"
+    "|จำนวน(ผู้ป่วย|ราย)?|ผู้ป่วย|รวม",
     _is_count,
     _numbers,
 )
@@ -202,27 +213,35 @@ def case_columns(
         return replace(fields, **found)
 
     fields = add(_age("cases", fields.unknown_age), _sex("cases", fields.male, fields.female))
-    fields = add(_CASES, *([] if fields.age else [_BIRTH]), _DATE)
+    fields = add(*([] if fields.age else [_BIRTH]), DATE)
     fields = add(_area("cases", codes)) if codes else fields
-    filters = [_CASES, _DATE]
+    fields = fields if lists_patients(table, fields) else add(COUNT)
     if fields.sites.strip():
-        site = _site(fields.sites)
-        filters.append(site)
+        site = site_column(fields.sites)
         # A table of counts with one site for each area was drawn up for its disease already.
         named = named_like(table, site, fields.names)
-        if not (fields.count and named) or any(_varies(table, fields, name) for name in named):
+        if not (fields.count and named) or any(varies(table, fields, name) for name in named):
             fields = add(site)
-    unread = [
-        (usual, name)
-        for usual in filters
-        if not getattr(fields, usual.choice.partition(".")[2])
-        for name in named_like(table, usual, fields.names)
-        if _varies(table, fields, name) and not mostly(_numbers)(table.column(name))
-    ]
-    return replace(fields, unread=tuple(unread))
+    return fields
 
 
-def _varies(table: Table, fields: CaseFields, name: str) -> bool:
+def lists_patients(table: Table, fields: CaseFields) -> bool:
+    """Whether rows have a record number, or an age in years and a full date.
+
+    Beside a patient, N is a stage and Deaths a flag, and neither is a number of cases.
+    """
+    numbers = (table.frame[name] for name in named_like(table, RECORD_ID, fields.names))
+    if fields.birth or any(
+        cells[:1000].nunique() > 0.45 * len(cells[:1000]) > 1 for cells in numbers
+    ):
+        return True
+    if not (fields.age and fields.date):
+        return False
+    in_years = any(re.fullmatch(r"\d*[2-46-9]", text) for text in table.column(fields.age).texts)
+    return in_years and len(table.column(fields.date).values) > min(len(table) / 2, 200)
+
+
+def varies(table: Table, fields: CaseFields, name: str) -> bool:
     """Whether a column tells the rows of one district apart."""
     area = table.column(fields.area).index if fields.area else np.zeros(len(table))
     return bool(pd.Series(table.column(name).index).groupby(area).nunique().max() > 1)

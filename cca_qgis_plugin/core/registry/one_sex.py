@@ -44,6 +44,17 @@ def sex_of_sites(sites: str) -> int:
 def sex_of_cases(sexes: np.ndarray, weight: np.ndarray) -> int:
     """The one sex that the cases have beyond chance, or BOTH."""
     known = np.bincount(sexes, weight, 3)[:UNKNOWN]
-    if known.sum() >= _FEWEST and known.min() <= _STRAYS * known.sum():
+    # Where many are unknown, they may be the other sex.
+    if known.max() >= max(_FEWEST, 0.97 * weight.sum()) and known.min() <= _STRAYS * known.sum():
         return int(known.argmax())
     return BOTH
+
+
+def sex_of_people(person_years: np.ndarray, sexes: np.ndarray) -> int:
+    """The only sex that the population has, unless a case is of the other; or BOTH."""
+    has = person_years.any(axis=(0, 1, 3))
+    return (
+        int(has.argmax())
+        if has.sum() == 1 and has[:UNKNOWN].any() and has[sexes[sexes < UNKNOWN]].all()
+        else BOTH
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import pdtr
 
 from ..arrays import divide
 from ..errors import InputError
@@ -97,9 +97,11 @@ def cover_years(first: Column | None, last: Column | None, districts: int) -> np
     cover = np.tile([-np.inf, np.inf], (districts, 1))
     for end, column in enumerate((first, last)):
         if column:
-            year = parse_dates(column, year_only=True).year
-            cover[:, end] = np.where(year > 0, year, np.nan)
-    if first and (backwards := cover[:, 0] > cover[:, 1]).any():
+            year, month, _ = parse_dates(column)
+            # A year that is covered only in part is left out.
+            inward = (month > 1) * 1 if end == 0 else -1 * ((month > 0) & (month < 12))
+            cover[:, end] = np.where(year > 0, year + inward, np.nan)
+    if first and (backwards := cover[:, 0] > cover[:, 1] + 1).any():
         raise first.row_error(
             backwards, tr("It is after the last year. Swap the two, or correct one.")
         )
@@ -123,20 +125,28 @@ def missing_months(by_month: np.ndarray) -> tuple[int, int]:
     return beyond_chance(gaps[0]), beyond_chance(gaps[1])
 
 
+def _full_years(counts: np.ndarray, known: int) -> int:
+    """How many years after the first `known` keep up with those before them."""
+    for year in range(known, len(counts)):
+        if pdtr(counts[year], 0.72 * counts[max(year - 3, 0) : year].mean()) < 0.02:
+            return year - known
+    return len(counts) - known
+
+
 def whole_years(year: np.ndarray, month: np.ndarray, weight: np.ndarray) -> range | None:
     """The years that dated cases cover whole; None where they are too few to tell.
 
-    Years go from either end while they lack months, or have far fewer cases than the middle year.
+    From the middle year outwards, they end where a year has far fewer cases than the three before
+    it, or lacks months.
     """
     first = year.min(initial=9999)
     counts = np.bincount(year - first, weight, 1)
     middle = int(np.searchsorted(np.cumsum(counts), counts.sum() / 2))
     if counts[middle] < 10:
         return None
-    floor = 0.7 * 0.95 ** np.abs(np.arange(len(counts)) - middle)
-    trials = (counts + counts[middle]).astype(int)
-    full = np.flatnonzero(bdtr(counts.astype(int), trials, floor / (1 + floor)) > 0.01)
-    start, stop = int(first + full[0]), int(first + full[-1] + 1)
+    before = _full_years(counts[: middle + 2][::-1], 1 + (middle + 1 < len(counts)))
+    after = _full_years(counts[max(middle - 1, 0) :], 1 + (middle > 0))
+    start, stop = int(first + middle - before), int(first + middle + after + 1)
     within = (year >= start) & (year < stop) & (month > 0)
     months = 12 * (year[within] - start) + month[within] - 1
     head, tail = missing_months(np.bincount(months, weight[within], 12 * (stop - start)))

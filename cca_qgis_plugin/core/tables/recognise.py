@@ -62,7 +62,7 @@ def recognise(table: Table, usual: Usual, taken: Collection[str], feedback: Feed
     """The name of the column, which is logged; empty if none fits. Raises if two fit and differ."""
     found = [name for name in named_like(table, usual, taken) if usual.fits(table.column(name))]
     if not found and usual.unmistakable:
-        some = replace(table, frame=table.frame.iloc[_spread(np.arange(len(table)), _SAMPLE_ROWS)])
+        some = sample_of(table)
         free = [name for name in table.frame if name not in taken]
         found = [name for name in free if usual.unmistakable(some.column(name))]
     if not found:
@@ -77,6 +77,11 @@ def recognise(table: Table, usual: Usual, taken: Collection[str], feedback: Feed
         raise InputError(message, about=[usual.choice])
     feedback.info(tr("'{table}': column '{name}' is taken as the {label}.", name=found[0], **facts))
     return found[0]
+
+
+def sample_of(table: Table) -> Table:
+    """A few rows from all through the table."""
+    return replace(table, frame=table.frame.iloc[_spread(np.arange(len(table)), _SAMPLE_ROWS)])
 
 
 def _read_alike(table: Table, usual: Usual, first: str, second: str) -> bool:

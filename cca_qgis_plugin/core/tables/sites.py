@@ -67,7 +67,7 @@ def match_sites(column: Column, ranges: list[tuple[str, str]]) -> np.ndarray:
         return any(first <= code and code[: len(last)] <= last for first, last in ranges)
 
     def verdict(code: str | None) -> int:
-        if code is None:
+        if code is None or code.startswith("c99"):  # no such site exists; it stands for unknown
             return ABSENT
         subsites = [wanted(f"{code}{digit}") for digit in range(10)]
         if all(subsites):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from qgis.core import QgsRenderContext, QgsVectorLayer
 
-from ...core.fields import CLASS, CLASSED
 from ...core.i18n import Phrase, phrase, tr
 from ..styles import MAPPED
 
@@ -98,8 +97,6 @@ def shown_field(layer: QgsVectorLayer) -> str:
 
 def _method(layer: QgsVectorLayer) -> Method | None:
     field = shown_field(layer).lower()
-    if field == CLASS.name:
-        field = next((name for name in CLASSED if layer.fields().lookupField(name) >= 0), "")
     return next((method for method in _METHODS if re.fullmatch(method.fields, field)), None)
 
 
