@@ -103,7 +103,7 @@ def test_any_number_of_cases_keeps_its_total_and_shows_no_false_trend(total):
     [
         (series([2010, 2015], 5), ("at least 3 periods", "SERIES")),
         (series([2010, 2011, 2012], 5), ("from 2010", "count twice")),
-        (series(range(1900, 2021)), ("121 periods", "limit is 120")),
+        (series(range(1940, 2021)), ("81 periods", "limit is 80")),
         (series().assign(cases=0), ("no case",)),
     ],
 )

@@ -35,9 +35,9 @@ class Timeline:
         broad = [each.term for each in level.surfaces if len(each.kernel.knots) <= most_knots]
         over_map = Spread(0.1, lift=1)
         terms += [Term(term.design, over_map, self._time) for term in broad]
-        for covariance in (self._walk(), self._noise()):
-            spread = Spread(0.1, lift=1)
-            terms += [Term(everywhere, spread, profile) for profile in _profiles(covariance)]
+        for profiles in map(_profiles, (self._walk(), self._noise())):
+            design = np.ones((len(everywhere), len(profiles)))
+            terms.append(Term(design, Spread(0.1, lift=1), profiles))
         return terms
 
     def own_terms(self) -> list[OwnTerm]:

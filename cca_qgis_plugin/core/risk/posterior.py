@@ -46,8 +46,8 @@ class TermSum:
         self._width = sum(widths)
 
         design = sparse.csr_array(sparse.hstack([sparse.csr_array(term.design) for term in terms]))
-        level = np.ones(len(own_terms[0].covariance))
-        profiles = np.repeat([term.profile * level for term in terms], widths, axis=0)
+        periods = len(own_terms[0].covariance)
+        profiles = np.vstack([t.profile * np.ones((t.design.shape[1], periods)) for t in terms])
         self._used = np.flatnonzero(np.bincount(design.indices))
         self._dissection = Dissection(design[:, self._used], profiles[self._used], places, feedback)
         self._holds_column = np.repeat(holds[:, : len(terms)], widths, axis=1)[:, self._used]

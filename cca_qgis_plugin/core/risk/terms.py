@@ -30,7 +30,7 @@ class Term:
 
     design: np.ndarray | sparse.csr_array
     spread: Spread | None
-    profile: np.ndarray | float = 1.0  # a number is the same in every period
+    profile: np.ndarray | float = 1.0  # one for all columns, or a row for each
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,8 +21,8 @@ from .solver import Fit, fit_counts, has_counts
 from .space import MapTerms, map_terms, standardised, unexplained
 
 _FEWEST_PERIODS = 3
-_MOST_PERIODS = 120
-_MOST_COVARIANCES = 15_000_000  # districts × periods², which sets the memory
+_MOST_PERIODS = 80
+_MOST_COVARIANCES = 10_000_000  # districts × periods², which sets the memory
 
 
 @dataclass(frozen=True)
