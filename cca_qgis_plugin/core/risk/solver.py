@@ -115,7 +115,7 @@ class _Ascent:
             feedback.progress(1 - 0.85**done)
             before, step = state, self._variance_step(state)
             # The update creeps where the evidence is flat, so lengthen steps that keep their sign.
-            stride = np.where(step * last_step > 0, np.minimum(stride * 1.5, 10), 1)
+            stride = np.where(step * last_step > 0, np.minimum(stride * 2, 30), 1)
             state, last_step = self._moved(before, 1, step * stride), step
             if not state.objective >= before.objective:
                 state, last_step = self._careful_step(before), np.zeros(len(step))
@@ -126,7 +126,8 @@ class _Ascent:
     def _start(self) -> _State:
         risk = (self._cases + 1) / (self._expected + 1)
         fitted = self._expected * risk
-        log_variances = 2 * np.log(_FIRST_SD * self._scales)
+        # A prior's mode is lift × scale, and a variance that counts cannot tell creeps to it.
+        log_variances = 2 * np.log(np.maximum(_FIRST_SD, self._lifts / 2) * self._scales)
         return self._state(fitted, fitted * np.log(risk) + self._cases - fitted, log_variances)
 
     def _state(self, weight: np.ndarray, score: np.ndarray, log_variances: np.ndarray) -> _State:

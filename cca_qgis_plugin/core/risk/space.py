@@ -58,8 +58,9 @@ def map_terms(rows: Rows, most_knots: int = _MOST_KNOTS) -> MapTerms:
         slopes=Term(rows.x, Spread(0.1)),
         regions=Term(indicators(rows.region), Spread(1.0)),
         curves=curves,
+        # Without a lift, scales that the counts cannot tell apart would drop out by chance.
         surfaces=[
-            _smooth(kernel, rows.places, _NEGLIGIBLE_IN_MAP, Spread(0.3))
+            _smooth(kernel, rows.places, _NEGLIGIBLE_IN_MAP, Spread(0.3, lift=0.25))
             for kernel in map_kernels(rows.places, spare_knots)
         ],
     )
