@@ -11,7 +11,7 @@ import shapely
 from tests.support.frames import to_frame
 from tools.headless import ROOT, reference_data, thai_parameters
 
-from . import scan_races
+from . import scan_races, trend_races
 from .simulations import COUNTS, PREDICTORS
 from .timing import in_qgis, measure
 
@@ -126,6 +126,9 @@ class Races:
         yield "Rates and yearly series, 7,425 districts", ours, "R: data.table", theirs, 2
         found, wanted = pd.read_csv(series), pd.read_csv(self._theirs)
         np.testing.assert_allclose(found[["asr", "asr_hi"]], wanted[["asr", "hi"]], 1e-6, 1e-6)
+
+    def trends(self):
+        return trend_races.trends(self)
 
     def scan(self):
         return scan_races.scan(self)

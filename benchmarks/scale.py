@@ -8,6 +8,7 @@ from tools.headless import ROOT, command_line, reference_data, thai_parameters
 
 from .races import TRAINING
 from .timing import in_qgis, measure
+from .trend_races import synthetic_series, time_ours
 
 
 class Scale:
@@ -41,6 +42,8 @@ class Scale:
         yield "asr", self._time("asr", **inputs.registry(count))
         yield "smoothrates", self._time("smoothrates", INPUT=rates, REGION="zone", **TRAINING)
         yield "hotspots", self._time("hotspots", INPUT=rates, FIELD="asr")
+        yield "trends", time_ours(inputs, *synthetic_series(inputs, count))[0]
+        yield "scan", self._time("scan", INPUT=rates)
         yield "suppress", self._time("suppress", INPUT=rates)
         files = {"MODEL_FILE": self._model_file(count), "REPORT": str(inputs.folder / "r.html")}
         yield (

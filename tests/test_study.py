@@ -68,6 +68,7 @@ def test_the_folder_holds_everything_and_a_rerun_keeps_the_users_project(with_ka
     nodes = project.layerTreeRoot().findLayers()
     assert all(node.layer().isValid() for node in nodes)
     assert [node.name() for node in nodes if node.isVisible()] == ["Smoothed rates"]
+    assert project.mapLayersByName("Smoothed risk by period")[0].temporalProperties().isActive()
     project.setTitle("Mine")
     assert project.write()
     study(**parameters, SEX=2)

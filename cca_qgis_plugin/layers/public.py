@@ -72,7 +72,7 @@ def public_copy(
             if source.field == "asr":  # the class of a raw rate could say that there is no case
                 added.loc[published.withheld, name] = label
                 source = source._replace(rules=[*source.rules, styles.Rule(label, "", NEUTRAL)])
-            marked = styles.UNRELIABLE if source.field == "pred" else hatch
+            marked = {"pred": styles.UNRELIABLE, "asr": None}.get(source.field, hatch)
             style = styles.by_label(source, name, districts.name_field(), marked)
     return features.plus(added, fields.PUBLISHED), style
 

@@ -109,7 +109,7 @@ def is_hatch(rule: QgsRuleBasedRenderer.Rule) -> bool:
     return rule.symbol().symbolLayer(0).layerType() == "LinePatternFill"
 
 
-def by_label(source: Drawn, labels: str, name_field: str, hatch: Hatch) -> Style:
+def by_label(source: Drawn, labels: str, name_field: str, hatch: Hatch | None) -> Style:
     """The same map, from the field `labels`, which has the label of each district's class."""
     equals = QgsExpression.createFieldEqualityExpression
     rules = [rule._replace(condition=equals(labels, rule.label)) for rule in source.rules]

@@ -17,6 +17,7 @@ from ..core.evaluation.verdict import findings
 from ..core.i18n import ASSETS, tr
 from ..core.learners.catalogue import MODELS, SCHEME_MEANINGS, SCHEMES
 from ..core.rates.standardise import FEWEST_STABLE
+from ..core.storage.anonymous import groups_of
 from ..figures import by_district, models
 from ..figures.class_breaks import number
 from ..figures.colours import NEUTRAL
@@ -97,7 +98,9 @@ def _of_models(evaluation: Evaluation, given: TrainingSet) -> dict[str, Any]:
         "schemes": SCHEMES,
         "scheme_meanings": SCHEME_MEANINGS,
         "figures": models,
-        "scatter": by_district.by_group(evaluation, evaluation.models),
+        "scatter": by_district.by_group(
+            replace(evaluation, groups=groups_of(evaluation)), evaluation.models
+        ),
         "variables": values.describe([0.05, 0.5, 0.95]).T[["mean", "std", "5%", "50%", "95%"]],
         "methods": methods_paragraphs(evaluation),
     }

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from qgis.core import (
     Qgis,
+    QgsFields,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
@@ -51,6 +52,7 @@ class Tool(QgsProcessingAlgorithm):
     GROUP: ClassVar[str]
     HELP: ClassVar[Phrase]  # paragraphs, with a blank line between them
     FIELDS: ClassVar[Mapping[str, Fields]] = {}  # the new fields of each output
+    NEW_LAYERS: ClassVar[tuple[str, ...]] = ()  # outputs with geometry that keep no input field
     CHOICES: ClassVar[Mapping[str, str]] = {}  # the parameter behind what a core error is `about`
 
     def definitions(self) -> list[QgsProcessingParameterDefinition | QgsProcessingOutputDefinition]:
@@ -111,7 +113,8 @@ class Tool(QgsProcessingAlgorithm):
         if self.parameterDefinition(sink).hasGeometry():
             source = sources.get("INPUT", QgsProcessingAlgorithm.VectorProperties())
             properties = QgsProcessingAlgorithm.VectorProperties(source)
-        own, new = properties.fields, self.new_fields(sink, parameters)
+        own = QgsFields() if sink in self.NEW_LAYERS else properties.fields
+        new = self.new_fields(sink, parameters)
         properties.fields = joined(map(own.at, surviving(own, new)), new)
         properties.availability = Qgis.ProcessingPropertyAvailability.Available
         return properties

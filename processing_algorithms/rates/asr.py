@@ -44,6 +44,7 @@ class Asr(Algorithm):
         "SERIES": fields.SERIES,
         "REGION_SERIES": fields.REGION_SERIES,
     }
+    NEW_LAYERS = ("REGIONS",)
     CHOICES = {
         **registry_inputs.CHOICES,
         "first_year": "START_YEAR",

@@ -34,6 +34,7 @@ class Trends(Algorithm):
         "the last known period against 'no change', and the log says which won."
     )
     FIELDS = {"OUTPUT": fields.TRENDS, "SMOOTHED": fields.SMOOTHED_SERIES}
+    NEW_LAYERS = ("SMOOTHED",)
     CHOICES = {"series": "SERIES"}
 
     def definitions(self) -> list[p.Definition]:

@@ -105,7 +105,7 @@ def repeats(registry: Registry, places: Places) -> Iterator[Finding]:
     region = places.groupings[0].group[records["district"]][with_cases]
     parts = (year * 0, year, region, region * 10_000 + year)
     copied = np.any([_in_repeated_runs(kind), *(_in_doubled(kind, part) for part in parts)], axis=0)
-    if any(map(_is_material, np.bincount(region, copied), np.bincount(region))):
+    if any(map(_is_material, np.bincount(region, copied), np.bincount(region).tolist())):
         evidence = tr(
             "'{table}': {count} rows repeat earlier ones, far more than chance allows. The first "
             "is row {row}.",
@@ -156,6 +156,8 @@ def coded_ages(registry: Registry) -> Iterator[Finding]:
         return
     by_year = by_age[np.arange(len(by_age)) % 5 > 1].any()
     of_adults = by_year and by_age[40:].sum() > total / 2
+    if not (by_year or by_age[1:20].any()):  # 0 is then the start of a wide band
+        return
     # An age's largest true share of the ages around it.
     for age, around, share in (
         (0, by_age[:20], 0.15 if of_adults else 0.6),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -56,12 +57,14 @@ def _open_roles(registry: Registry) -> Iterator[tuple[Usual, Callable[[Column], 
         years = parse_dates(column, year_only=True).year
         inside = registry.period.holds(years[years > 0])
         is_other_date = columns.OTHER_DATE.search(column.name.lower())
-        return not is_other_date and len(inside) > 0 and 0.1 < inside.mean() < 1 - MATERIAL
+        return not is_other_date and 0.1 < inside.sum() / max(len(inside), 1) < 1 - MATERIAL
 
     def has_other_sites(column: Column) -> bool:
-        wanted = np.mean(np.asarray(site.read(column)) == WANTED)
-        return 0.05 < wanted < 1 - MATERIAL and columns.varies(
-            registry.ledger.all, fields, column.name
+        wanted = np.asarray(site.read(column)) == WANTED
+        is_age = re.search("age|อายุ", column.name.lower())  # 24 reads as C24.0 too
+        some = 4 <= wanted.sum() < (1 - MATERIAL) * len(wanted)
+        return bool(
+            some and not is_age and columns.varies(registry.ledger.all, fields, column.name)
         )
 
     def has_counts(column: Column) -> bool:
@@ -83,4 +86,4 @@ def _has_a_row_for_each_stratum(registry: Registry) -> bool:
     table, names = registry.ledger.all, registry.fields.names
     alike = [((np.bincount(table.column(name).index) / len(table)) ** 2).sum() for name in names]
     by_chance = len(table) ** 2 / 2 * np.prod(alike)
-    return by_chance > 7 and not table.frame.duplicated(names).any()
+    return bool(by_chance > 7) and not table.frame.duplicated(names).any()

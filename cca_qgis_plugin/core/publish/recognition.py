@@ -33,8 +33,6 @@ def keys_of(
         for column in map(table.column, names)
     ]
     return regions, [*kept, *unique_codes(table), *names]
-    column = table.column(region)
-    return pd.Series(column.rows([text or None for text in column.texts], object)), safe
 
 
 def _own_name(table: Table, name: str) -> str:

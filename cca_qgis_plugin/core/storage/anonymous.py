@@ -25,7 +25,7 @@ def anonymous(bundle: Bundle) -> Bundle:
         e,
         districts=no_rows("districts"),
         predictions={},
-        groups=_groups(e),
+        groups=groups_of(e),
         metrics=_coarse_scores(e.metrics),
         comparisons=_of_enough_districts(e),
     )
@@ -43,7 +43,7 @@ def _sorted(rows: np.ndarray) -> np.ndarray:
     return rows[np.lexsort(rows.T)]
 
 
-def _groups(e: Evaluation) -> pd.DataFrame:
+def groups_of(e: Evaluation) -> pd.DataFrame:
     """The mean and spread of the observed rates in each tenth of a learner's predictions."""
     rows = []
     for scheme, table in e.predictions.items():

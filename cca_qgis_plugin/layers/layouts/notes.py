@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from qgis.core import QgsRenderContext, QgsVectorLayer
 
+from ...core.fields import PUBLISHED
 from ...core.i18n import Phrase, phrase, tr
 from ..styles import MAPPED
 
@@ -89,7 +90,8 @@ _METHODS = (
 def shown_field(layer: QgsVectorLayer) -> str:
     """The field that gives the colours, also after a restyling; empty if it is not clear."""
     used = layer.renderer().usedAttributes(QgsRenderContext())
-    if layer.customProperty(MAPPED, "") in used:
+    is_public = {field.name for field in PUBLISHED} & used  # then it holds that field's classes
+    if layer.customProperty(MAPPED, "") in used or (is_public and layer.customProperty(MAPPED)):
         return layer.customProperty(MAPPED)
     by_expression = getattr(layer.renderer(), "classAttribute", str)() not in ("", *used)
     return next(iter(used)) if len(used) == 1 and not by_expression else ""

@@ -20,6 +20,7 @@ def write_project(
         layer = QgsVectorLayer(f"{database}|layername={table}", title)
         if not layer.isValid():
             continue
+        layer.loadDefaultStyle()  # again, since opening a layer resets its temporal settings
         project.addMapLayer(layer, addToLegend=False)
         node = root.addLayer(layer) if table == shown else others.insertLayer(0, layer)
         node.setItemVisibilityChecked(table == shown)
