@@ -33,6 +33,7 @@ _DIAGNOSED = (
 )
 _SITE = (
     r"(primary|cancer)?site(code)?|top(o(graphy)?)?|i(cd)?10(code)?|icd(o3?)?|(รหัส)?(ตำแหน่ง.*|โรค)"
+    r"|cancer(type)?|disease|(ชนิด)?มะเร็ง"
 )
 OTHER_DATE = re.compile(r"birth|born|[dy]ob|death|dead|died|dod|last|updat|entr|เกิด|ตาย|เสียชีวิต")
 

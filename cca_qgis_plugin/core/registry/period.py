@@ -128,7 +128,9 @@ def missing_months(by_month: np.ndarray) -> tuple[int, int]:
 def _full_years(counts: np.ndarray, known: int) -> int:
     """How many years after the first `known` keep up with those before them."""
     for year in range(known, len(counts)):
-        if pdtr(counts[year], 0.72 * counts[max(year - 3, 0) : year].mean()) < 0.02:
+        # Little is lost with the outermost year, which is also the likeliest to be incomplete.
+        floor, chance = (0.82, 0.06) if year == len(counts) - 1 else (0.72, 0.02)
+        if pdtr(counts[year], floor * counts[max(year - 3, 0) : year].mean()) < chance:
             return year - known
     return len(counts) - known
 
