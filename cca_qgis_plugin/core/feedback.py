@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from .errors import Cancelled
 
@@ -67,3 +67,8 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def together(*tasks: Callable[[], Any]) -> list[Any]:
+    """The results of tasks that run side by side."""
+    return list(in_threads(lambda task: task(), tasks))

@@ -32,13 +32,9 @@ class Features:
         kept = surviving(self.fields, fields)
         new = [each for each in fields if each.name in frame]
         added = frame[[each.name for each in new]].to_numpy(object, na_value=None).tolist()
-        return replace(
-            self,
-            fields=joined(map(self.fields.at, kept), new),
-            rows=[
-                [row[position] for position in kept] + more for row, more in zip(self.rows, added)
-            ],
-        )
+        if kept:
+            added = [[row[place] for place in kept] + more for row, more in zip(self.rows, added)]
+        return replace(self, fields=joined(map(self.fields.at, kept), new), rows=added)
 
     def drawn_as(
         self, shapes: np.ndarray, kind: Qgis.WkbType, crs: QgsCoordinateReferenceSystem

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...cca_qgis_plugin.core.errors import InputError
-from ...cca_qgis_plugin.core.feedback import in_threads
+from ...cca_qgis_plugin.core.feedback import together
 from ...cca_qgis_plugin.core.i18n import tr
 from ..framework import parameters as p
 
@@ -82,14 +81,14 @@ def read_registry(run: Run, districts: Districts) -> Read:
     measures = chosen["wide"] or [chosen["age"], chosen["count"]]
     named = [name for name in (chosen["area"], chosen["sex"], chosen["year"], *measures) if name]
     fields = _case_fields(run)
-    readers = [
-        partial(run.inputs["POPULATION"].read, named, run.feedback, others=True),
-        partial(_records, run, fields),
-    ]
-    people, (records, lonlat) = in_threads(lambda read: read(), readers)
+    people, (records, lonlat), attributes, _ = together(
+        lambda: run.inputs["POPULATION"].read(named, run.feedback, others=True),
+        lambda: _records(run, fields),
+        lambda: attribute_table(districts),
+        lambda: districts.polygons,
+    )
     run.feedback.progress(0.3)
     code, region, recognise = run.text("AREA_FIELD"), run.text("REGION"), run.ticked("RECOGNISE")
-    attributes = attribute_table(districts)
     code = code or columns.code_field(attributes, people, chosen["area"], run.feedback)
     guessed = recognise and not region
     usual = columns.region_field(attributes, run.feedback if guessed else run.feedback.silent())

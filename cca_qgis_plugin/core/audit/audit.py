@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError
-from ..feedback import Feedback
+from ..feedback import Feedback, in_threads
 from ..i18n import tr
 from ..registry.assemble import Registry
 from . import coverage, parts, people, records, unused, years
@@ -43,7 +43,8 @@ def audit(
             cube, covered = registry.cube.without(empty), registry.covered & ~empty
             registry = replace(registry, cube=cube, covered=covered)
             cases, expected = _counts(registry)
-    findings += _findings(registry, cases, expected, places)
+    for found in in_threads(list, _checks(registry, cases, expected, places)):
+        findings += found
     if unaccepted := [each.as_error() for each in findings if each.kind not in accepted]:
         summary = tr("The rates could be wrong, so none were made. The audit found:")
         raise InputError(summary, parts=unaccepted)
@@ -58,21 +59,21 @@ def _counts(registry: Registry) -> tuple[np.ndarray, np.ndarray]:
     return registry.cube.cases.sum(axis=(2, 3)) * (expected > 0), expected
 
 
-def _findings(
+def _checks(
     registry: Registry, cases: np.ndarray, expected: np.ndarray, places: Places
-) -> Iterator[Finding]:
-    yield from unused.unused_columns(registry)
-    yield from records.lost_rows(registry)
-    yield from records.repeats(registry, places)
-    yield from records.unknown_sexes(registry)
-    yield from records.coded_ages(registry)
-    yield from coverage.thin_regions(cases.sum(axis=1), expected.sum(axis=1), places)
+) -> Iterator[Iterator[Finding]]:
+    yield unused.unused_columns(registry)
+    yield records.lost_rows(registry)
+    yield records.repeats(registry, places)
+    yield records.unknown_sexes(registry)
+    yield records.coded_ages(registry)
+    yield coverage.thin_regions(cases.sum(axis=1), expected.sum(axis=1), places)
     if registry.period.years and cases.shape[1] > 1:
         table = registry.ledger.all.name
-        yield from years.odd_years(cases, expected, registry.period.years, table, places)
-    yield from years.part_years(registry, places)
-    yield from people.unsplit_sexes(registry)
-    yield from people.wrong_years(registry)
-    yield from people.too_small(registry, places.area_km2)
-    yield from people.gaps(registry, places)
-    yield from parts.nested_codes(registry, places)
+        yield years.odd_years(cases, expected, registry.period.years, table, places)
+    yield years.part_years(registry, places)
+    yield people.unsplit_sexes(registry)
+    yield people.wrong_years(registry)
+    yield people.too_small(registry, places.area_km2)
+    yield people.gaps(registry, places)
+    yield parts.nested_codes(registry, places)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..feedback import Feedback
+from ..feedback import Feedback, together
 from ..i18n import tr
 from ..tables.codes import AreaCodes
 from ..tables.sex import BOTH, FEMALE, MALE, UNKNOWN
@@ -73,16 +73,11 @@ class Registry:
 
 
 def assemble(sources: Sources, scope: Scope, feedback: Feedback) -> Registry:
-    fields, codes = sources.case_fields, sources.codes
-    rows = read_population_rows(sources.people, sources.population_fields, codes, feedback)
-    ledger = cases.open_ledger(sources.records, fields)
-    if scope.recognise and cases.is_canreg(ledger.table):
-        cases.keep_confirmed(ledger)
-        fields = _with_canreg_age(ledger.table, fields, feedback)
-    if scope.recognise and not fields.count:
-        cases.keep_once(ledger, fields)
-    cases.keep_sites(ledger, fields)
-    _refuse_no_case(ledger)
+    codes = sources.codes
+    rows, (ledger, fields) = together(
+        lambda: read_population_rows(sources.people, sources.population_fields, codes, feedback),
+        lambda: _of_the_disease(sources.records, sources.case_fields, scope.recognise, feedback),
+    )
     feedback.check()
     records, period = _dated(ledger, sources, scope, feedback)
     population = person_years(rows, codes, period, feedback)
@@ -101,6 +96,20 @@ def assemble(sources: Sources, scope: Scope, feedback: Feedback) -> Registry:
     return Registry(
         cube, covered.any(axis=1), sex, population, scope.recognise, fields, ledger, records
     )
+
+
+def _of_the_disease(
+    records: Table, fields: CaseFields, recognise: bool, feedback: Feedback
+) -> tuple[Ledger, CaseFields]:
+    ledger = cases.open_ledger(records, fields)
+    if recognise and cases.is_canreg(ledger.table):
+        cases.keep_confirmed(ledger)
+        fields = _with_canreg_age(ledger.table, fields, feedback)
+    if recognise and not fields.count:
+        cases.keep_once(ledger, fields)
+    cases.keep_sites(ledger, fields)
+    _refuse_no_case(ledger)
+    return ledger, fields
 
 
 def _with_canreg_age(table: Table, fields: CaseFields, feedback: Feedback) -> CaseFields:

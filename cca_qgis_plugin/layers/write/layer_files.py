@@ -127,7 +127,7 @@ def write_into_database(
         sip.delete(layer)
     if replacing:  # or the earlier rows, which may have been hidden since, would linger unseen
         with closing(sqlite3.connect(at.path)) as database:
-            database.execute("VACUUM")
+            database.executescript("PRAGMA synchronous = OFF; VACUUM")
 
 
 def _rows_in(at: Location) -> int | None:
@@ -178,7 +178,9 @@ def _without_formulas(features: Features) -> Features:
     fields = [QgsField(field) for field in features.fields]
     for field in fields:
         field.setName(inert(field.name()))
-    rows = [[inert(cell) for cell in row] for row in features.rows]
+    rows = features.rows
+    for at in (at for at, field in enumerate(fields) if not field.isNumeric()):
+        rows = [r if (c := inert(r[at])) is r[at] else [*r[:at], c, *r[at + 1 :]] for r in rows]
     return replace(features, fields=joined(fields, ()), rows=rows)
 
 

@@ -36,7 +36,7 @@ class Staging:
         destination = destination.resolve()
         staged = self.folder(destination.parent) / destination.name
         if _is_database(destination) and not staged.exists():
-            _copy_database(destination, staged)
+            _copy_database(destination, staged, durable=False)
         return staged
 
     def retire(self, path: Path) -> None:
@@ -51,8 +51,10 @@ class Staging:
             for staged in sorted((scratch / "new").iterdir())
         ]
         for staged, destination, earlier in moves:
-            _flush(staged)
-            _keep(destination, earlier)
+            if not _is_database(destination):  # one that exists is rewritten from it
+                _flush(staged)
+            if staged != moves[-1][0]:  # nothing can fail after the last
+                _keep(destination, earlier)
         done = []
         try:
             for staged, destination, earlier in moves:
@@ -82,7 +84,7 @@ def _flush(path: Path) -> None:
 
 def _keep(path: Path, copy: Path) -> None:
     if _is_database(path):
-        _copy_database(path, copy)
+        _copy_database(path, copy, durable=False)
     elif path.exists():
         shutil.copy2(path, copy)
 
@@ -104,7 +106,7 @@ def _undo(earlier: Path, destination: Path) -> None:
         destination.unlink()
 
 
-def _copy_database(source: Path, destination: Path) -> None:
+def _copy_database(source: Path, destination: Path, durable: bool = True) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
 
     def give_up_if_locked(status: int, *_: int) -> None:
@@ -112,4 +114,6 @@ def _copy_database(source: Path, destination: Path) -> None:
             raise sqlite3.OperationalError("database is locked")
 
     with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(destination)) as new:
+        if not durable:
+            new.execute("PRAGMA synchronous = OFF")
         old.backup(new, progress=give_up_if_locked)
