@@ -43,3 +43,10 @@ def non_negative_fit(design: np.ndarray, target: np.ndarray) -> tuple[np.ndarray
         weights = np.maximum(np.linalg.lstsq(design * used, target, rcond=1e-10)[0], 0)
         fits.append((weights, float(((design @ weights - target) ** 2).sum())))
     return min(fits, key=lambda fit: fit[1])
+
+
+def patterns(present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first row with each distinct pattern of a boolean matrix, and each row's pattern."""
+    packed = np.packbits(present, axis=1)
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]

@@ -31,7 +31,8 @@ class Features:
         """With those of `fields` that the frame has, and without what they replace or outdate."""
         kept = surviving(self.fields, fields)
         new = [each for each in fields if each.name in frame]
-        added = frame[[each.name for each in new]].to_numpy(object, na_value=None).tolist()
+        columns = [frame[each.name].to_numpy(object, na_value=None).tolist() for each in new]
+        added = list(map(list, zip(*columns))) if new else [[] for _ in self.rows]
         if kept:
             added = [[row[place] for place in kept] + more for row, more in zip(self.rows, added)]
         return replace(self, fields=joined(map(self.fields.at, kept), new), rows=added)

@@ -9,6 +9,7 @@ from qgis.core import QgsProcessingOutputNumber, QgsProcessingOutputString
 
 from ...cca_qgis_plugin.core import fields
 from ...cca_qgis_plugin.core.audit.findings import KINDS
+from ...cca_qgis_plugin.core.feedback import together
 from ...cca_qgis_plugin.core.i18n import phrase, tr
 from ...cca_qgis_plugin.core.rates.standards import STANDARDS
 from ..framework import parameters as p
@@ -109,6 +110,8 @@ class Asr(Algorithm):
             run.whole("PERIOD_YEARS"),
             run.whole("SCREEN_AGE"),
         )
+        by_period = rates.has_years and run.wants("SERIES")
+        together(lambda: by_period and rates.series, lambda: (rates.districts, rates.summary))
         account.log_rates(rates, run.feedback)
         _write(run, districts, rates, read.unusual_region)
         overall = float(rates.summary["asr"].iloc[-1])

@@ -100,12 +100,16 @@ def repeats(registry: Registry, places: Places) -> Iterator[Finding]:
     )
     with_cases = records["cases"].to_numpy() > 0
     kind, year = pd.factorize(hashes[with_cases])[0], records["year"].to_numpy()[with_cases]
-    if len(kind) - kind.max() - 1 < _RUN:
-        return
     region = places.groupings[0].group[records["district"]][with_cases]
+
+    def matters(rows: np.ndarray) -> bool:
+        return any(map(_is_material, np.bincount(region, rows), np.bincount(region).tolist()))
+
+    if not matters(np.bincount(kind)[kind] > 1):
+        return
     parts = (year * 0, year, region, region * 10_000 + year)
     copied = np.any([_in_repeated_runs(kind), *(_in_doubled(kind, part) for part in parts)], axis=0)
-    if any(map(_is_material, np.bincount(region, copied), np.bincount(region).tolist())):
+    if matters(copied):
         evidence = tr(
             "'{table}': {count} rows repeat earlier ones, far more than chance allows. The first "
             "is row {row}.",
@@ -121,9 +125,13 @@ def _in_repeated_runs(kind: np.ndarray) -> np.ndarray:
     """Rows of a run of different rows that occurs earlier in the same order."""
     if len(kind) < 2 * _RUN:
         return np.zeros(len(kind), bool)
-    runs = pd.DataFrame(np.lib.stride_tricks.sliding_window_view(kind, _RUN))
-    varied = (np.diff(np.sort(runs, axis=1), axis=1) > 0).sum(axis=1) >= _RUN - 2
-    again = varied & pd.util.hash_pandas_object(runs, index=False).duplicated().to_numpy()
+    runs = np.lib.stride_tricks.sliding_window_view(kind, _RUN)
+    again = (
+        pd.util.hash_pandas_object(pd.DataFrame(runs, copy=False), index=False)
+        .duplicated()
+        .to_numpy(copy=True)
+    )
+    again[again] = (np.diff(np.sort(runs[again], axis=1), axis=1) > 0).sum(axis=1) >= _RUN - 2
     by_chance = len(kind) * (((np.bincount(kind) / len(kind)) ** 2).sum()) ** _RUN
     return (np.convolve(again, np.ones(_RUN)) > 0) & (by_chance < 1e-3)
 

@@ -84,6 +84,8 @@ def _open_roles(registry: Registry) -> Iterator[tuple[Usual, Callable[[Column], 
 def _has_a_row_for_each_stratum(registry: Registry) -> bool:
     """Whether no two rows are alike in all that we read, where among patients many would be."""
     table, names = registry.ledger.all, registry.fields.names
+    if columns.lists_patients(table, registry.fields):
+        return False
     alike = [((np.bincount(table.column(name).index) / len(table)) ** 2).sum() for name in names]
     by_chance = len(table) ** 2 / 2 * np.prod(alike)
     return bool(by_chance > 7) and not table.frame.duplicated(names).any()

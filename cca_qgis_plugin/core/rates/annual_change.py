@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from ..arrays import divide
+from ..arrays import divide, patterns
 from ..registry.bands import BANDS, collapse
 from ..registry.cube import Cube
 from .intervals import Z
@@ -16,7 +16,7 @@ _MOST_ROUNDS = 100
 
 def cover_patterns(cube: Cube) -> np.ndarray:
     """A number for each area, which is the same for those that are covered in the same years."""
-    return np.unique(cube.person_years.any(axis=(2, 3)), axis=0, return_inverse=True)[1].ravel()
+    return patterns(cube.person_years.any(axis=(2, 3)))[1]
 
 
 def annual_change(cube: Cube, group: np.ndarray, count: int) -> pd.DataFrame:

@@ -126,7 +126,7 @@ def _dated(
     """The district, date and cases of each row that is still in, and the study's period."""
     fields, first, last = sources.case_fields, scope.first_year, scope.last_year
     given = Period.between(first, last, scope.person_years) if first and last else None
-    records = pd.DataFrame({"year": 0, "month": 0}, ledger.rows)
+    records = pd.DataFrame({"year": 0, "month": 0}, range(len(ledger.rows)))
     if fields.date and (first or last or not scope.person_years or sources.population_fields.year):
         records = cases.dates_of(ledger, fields, given.years if given else None)
     records["cases"] = ledger.weight[ledger.rows]

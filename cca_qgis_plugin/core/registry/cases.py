@@ -85,7 +85,7 @@ def keep_sites(ledger: Ledger, fields: CaseFields) -> None:
 
 
 def dates_of(ledger: Ledger, fields: CaseFields, years: range | None) -> pd.DataFrame:
-    """The year and month of diagnosis by the row's place, with 0 where one is not known."""
+    """The year and month of diagnosis of each row that is still in; 0 where one is not known."""
     column = ledger.table.column(fields.date)
     try:
         dates = parse_dates(column, years=years)
@@ -93,7 +93,7 @@ def dates_of(ledger: Ledger, fields: CaseFields, years: range | None) -> pd.Data
         year = parse_dates(column, year_only=True, years=years).year
         dates = Dates(year, year * 0, year * 0)
     known = dates.year > 1900  # databases put 1900-01-01, or the day before, for an unknown date
-    return pd.DataFrame({"year": dates.year * known, "month": dates.month * known}, ledger.rows)
+    return pd.DataFrame({"year": dates.year * known, "month": dates.month * known})
 
 
 def districts_at(lonlat: np.ndarray, polygons: np.ndarray) -> np.ndarray:

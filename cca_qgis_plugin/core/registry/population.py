@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..arrays import patterns
 from ..errors import InputError
-from ..feedback import Feedback
+from ..feedback import Feedback, together
 from ..i18n import first_few, tr
 from ..tables.codes import AreaCodes
 from ..tables.sex import FEMALE, MALE, UNKNOWN
@@ -46,13 +47,15 @@ def person_years(
 
     first_ages = np.array([first for first, _ in spans_of(rows.bands)])
     band = standard_band(first_ages)[frame["band"].to_numpy()]
-    by_band = np.bincount(census * BANDS + band, frame["count"], given.size * BANDS)
+    by_band, starts = together(
+        lambda: np.bincount(census * BANDS + band, frame["count"], given.size * BANDS),
+        lambda: _starts(rows, census, codes),
+    )
     by_band = by_band.reshape(*shape, BANDS)
     yearly = _in_each_year(by_band, given, years, period, codes)
 
     has_sex = given.any(axis=2)[:, [MALE, FEMALE]]
     lacks_a_sex = (has_sex.sum(axis=1) == 1) & has_sex.all(axis=1).any()
-    starts = _starts(rows, census, codes)
     people = by_band.sum(axis=3)
     emptied = (given & (people == 0)).any(axis=2) & people.any(axis=2)
     if (coarser := (starts != starts.any(axis=0)).any(axis=1)).any():
@@ -85,19 +88,18 @@ def _uneven_villages(frame: pd.DataFrame, count: int) -> np.ndarray:
     return np.isin(np.arange(count), kinds.index[kinds > 1])
 
 
-def _patterns(present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The first row with each distinct pattern of a boolean matrix, and each row's pattern."""
-    packed = np.packbits(present, axis=1)
-    keys = packed.view(f"V{packed.shape[1]}").ravel()
-    return np.unique(keys, return_index=True, return_inverse=True)[1:]
-
-
 def _in_each_year(
     people: np.ndarray, given: np.ndarray, years: np.ndarray, period: Period, codes: AreaCodes
 ) -> np.ndarray:
     """From district, sex, given year and band, to district, year of the study, sex and band."""
+    if (
+        period.years
+        and np.array_equal(years, period.years)
+        and (given.all(2) == given.any(2)).all()
+    ):
+        return np.ascontiguousarray(people.swapaxes(1, 2))
     series = given.reshape(-1, len(years))
-    examples, pattern = _patterns(series)
+    examples, pattern = patterns(series)
     yearly = np.zeros((len(codes), len(period.years or [0]), 3, BANDS))
     for number, has in enumerate(series[examples]):
         district, sex = np.nonzero(pattern.reshape(-1, 3) == number)
@@ -115,10 +117,8 @@ def _in_each_year(
             )
         weights = np.zeros((len(years), yearly.shape[1]))
         weights[has] = period.weights(years[has])
-        own = people[district, sex]
-        is_given = np.array_equal(weights, np.eye(len(years)))  # as it is for a yearly table
-        yearly[district, :, sex] = (
-            own if is_given else np.einsum("gy,dgb->dyb", weights, own, optimize=True)
+        yearly[district, :, sex] = np.einsum(
+            "gy,dgb->dyb", weights, people[district, sex], optimize=True
         )
     return yearly
 
@@ -134,7 +134,7 @@ def _starts(rows: PopulationRows, census: np.ndarray, codes: AreaCodes) -> np.nd
     present = np.zeros((len(district), len(spans)), bool)
     present[index, rows.frame["band"].to_numpy()] = True
     district, present = (part[present.any(axis=1)] for part in (district, present))
-    examples, pattern = _patterns(present)
+    examples, pattern = patterns(present)
     by_pattern = []
     for example in examples:
         try:

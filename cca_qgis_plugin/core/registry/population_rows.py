@@ -74,9 +74,10 @@ def read_population_rows(
     band, bands = pd.factorize(pd.Series(parse_bands(ages), dtype=object))
     spelling = [ages.values[place] for place in np.unique(band, return_index=True)[1]]
     ages = replace(ages, values=spelling, index=ages.rows(band, np.int16))
+    kept = slice(None) if len(table) == len(inside) else np.flatnonzero(inside)[known]
     frame = pd.DataFrame(
         {
-            **{name: rows[inside][known] for name, rows in matches._asdict().items()},
+            **{name: rows[kept] for name, rows in matches._asdict().items()},
             "year": _years(table, fields.year),
             "sex": _sexes(table, fields),
             "band": ages.index,
@@ -112,7 +113,8 @@ def _without_totals(table: Table, fields: PopulationFields, feedback: Feedback) 
     # Another column's Total marks a subtotal, which leaves a key empty, or a sum of repeated rows.
     suspect = np.full(len(table), fields.sum_repeated)
     for column in map(table.column, keys):
-        suspect |= column.rows([text in MISSING for text in column.texts], bool)
+        if not MISSING.isdisjoint(column.texts):
+            suspect |= column.rows([text in MISSING for text in column.texts], bool)
     for name in table.frame if suspect.any() else keys:
         if name not in (fields.count, fields.area):
             column = table.column(name)

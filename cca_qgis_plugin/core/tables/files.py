@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import re
@@ -42,8 +43,9 @@ def read_text(data: bytes, request: Request, feedback: Feedback) -> Table:
     request = replace(request, encoding=encoding)
     line_ends = text.count("\n")
     check_limit(line_ends, MAX_ROWS, request.table, tr("rows"))
+    text = text[:_HEAD_LETTERS]  # the whole of a large file would double its memory
     try:
-        heads = {d: _head(text, d) for d in _DELIMITERS if d == "," or d in text[:_HEAD_LETTERS]}
+        heads = {d: _head(text, d) for d in _DELIMITERS if d == "," or d in text}
         headers = {d: find_header(head, request) for d, head in heads.items()}
         delimiter = max(headers, key=lambda d: _promise(d, heads[d], headers[d], request))
         header = headers[delimiter]
@@ -56,7 +58,8 @@ def read_text(data: bytes, request: Request, feedback: Feedback) -> Table:
             unique = name not in request.names and _all_differ(heads[delimiter], position)
             types[position] = "object" if unique else "category"  # which would sort them all
         grid = pd.read_csv(
-            io.BytesIO(text.encode()),
+            io.BytesIO(data),
+            encoding=codecs.lookup(encoding).name,
             sep=delimiter,
             header=None,
             names=range(width),
@@ -68,7 +71,7 @@ def read_text(data: bytes, request: Request, feedback: Feedback) -> Table:
     except (csv.Error, ValueError) as error:
         raise unreadable(request, str(error).strip()) from error
     if line_ends > len(grid):
-        _refuse_swallowed_rows(text, delimiter, len(header.names), request)
+        _refuse_swallowed_rows(data.decode(encoding), delimiter, len(header.names), request)
     return read_body(grid, header, request, feedback)
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import csv
 import re
 import sqlite3
 import uuid
 from contextlib import closing, suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +15,12 @@ from qgis.core import (
     Qgis,
     QgsCoordinateTransformContext,
     QgsFeatureSink,
-    QgsField,
     QgsFileUtils,
     QgsVectorFileWriter,
     QgsVectorLayer,
 )
 from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QDateTime, Qt, QTime, QVariant
 from qgis.PyQt.QtXml import QDomDocument
 
 from ...core.feedback import Feedback
@@ -28,7 +28,7 @@ from ...core.i18n import tr
 from ...core.tables.table import inert
 from ..features import Features
 from ..locations import Location, layers_in
-from ..schema import joined
+from ..read.sources import plain
 from ..styles import Style
 from .staging import Staging
 
@@ -58,6 +58,9 @@ def write_layer(
         write_into_database(features, style, staged, feedback)
         alone = at.table == at.path.stem and len(layers_in(staged.path)) == 1
         return str(at.path) if alone else f"{at.path}|layername={at.table}"
+    if at.path.suffix.lower() == ".csv":
+        _write_csv(features, staged.path)
+        return str(at.path)
     _write_file(features, staged, feedback)
     if at.path.suffix.lower() == ".shp":
         for part in QgsFileUtils.sidecarFilesForPath(str(at.path)):
@@ -72,13 +75,12 @@ def _write(features: Features, at: Location, feedback: Feedback) -> None:
     driver = options.driverName = QgsVectorFileWriter.driverForExtension(at.path.suffix.lower())
     options.layerName, options.fileEncoding = at.table, "UTF-8"
     options.datasourceOptions = QgsVectorFileWriter.defaultDatasetOptions(driver)
-    own = {"GPKG": _free_key(features), "CSV": ["WRITE_BOM=YES"]}.get(driver, [])
+    own = _free_key(features) if driver == "GPKG" else []
     options.layerOptions = own + QgsVectorFileWriter.defaultLayerOptions(driver)  # the first wins
     if at.path.exists():
         options.actionOnExistingFile = (
             QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
         )
-    features = _without_formulas(features) if driver == "CSV" else features
     writer = QgsVectorFileWriter.create(
         at.path.as_posix(),
         features.fields,
@@ -174,14 +176,20 @@ def _owns_style_file(path: Path) -> bool:
     return not any(other != path and _DATASET.fullmatch(other.suffix) for other in namesakes)
 
 
-def _without_formulas(features: Features) -> Features:
-    fields = [QgsField(field) for field in features.fields]
-    for field in fields:
-        field.setName(inert(field.name()))
-    rows = features.rows
-    for at in (at for at, field in enumerate(fields) if not field.isNumeric()):
-        rows = [r if (c := inert(r[at])) is r[at] else [*r[:at], c, *r[at + 1 :]] for r in rows]
-    return replace(features, fields=joined(fields, ()), rows=rows)
+def _write_csv(features: Features, path: Path) -> None:
+    """With a byte order mark, for Excel, and with no text that it would run as a formula."""
+    columns = [
+        cells if field.isNumeric() and QVariant not in map(type, cells) else map(_csv_cell, cells)
+        for field, cells in zip(features.fields, zip(*features.rows))
+    ]
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([map(inert, features.fields.names()), *zip(*columns)])
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, (QDateTime, QTime)):
+        return value.toString(Qt.DateFormat.ISODate)
+    return inert(plain(value))
 
 
 def _free_key(features: Features) -> list[str]:
