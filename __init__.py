@@ -12,11 +12,14 @@ if TYPE_CHECKING:
 
 def classFactory(iface: QgisInterface | None) -> Plugin:
     """QGIS's entry point. A script calls `classFactory(None).initProcessing()`."""
-    from qgis.core import QgsApplication
+    from qgis.core import QgsApplication, QgsSettings
 
     from .cca_qgis_plugin.core.i18n import set_language
 
-    set_language(QgsApplication.locale())  # before the modules whose constants are translated
+    # QGIS's own interface has no Thai, so the locale that the user chose decides.
+    settings = QgsSettings()
+    overridden = settings.value("locale/overrideFlag", False, bool)
+    set_language((overridden and settings.value("locale/globalLocale")) or QgsApplication.locale())
 
     from .cca_qgis_plugin.plugin import Plugin
     from .processing_algorithms.provider import Provider

@@ -17,6 +17,11 @@ def set_language(language: str, folder: Path = ASSETS / "translations") -> None:
     _catalogue = gettext.translation("cca", folder, [language], fallback=True)
 
 
+def language() -> str:
+    """The code of the language that text is in."""
+    return _catalogue.info().get("language", "en")
+
+
 def tr(message: str, **values: object) -> str:
     """Translate `message` and fill in its {placeholders}."""
     return _catalogue.gettext(message).format(**values)

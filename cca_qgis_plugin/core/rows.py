@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from .geometry.ground import to_xyz
-from .i18n import tr
 
+NO_REGION = "(no region)"  # a model file keeps it, so it is the same in every language
 Self = TypeVar("Self", bound="Rows")
 
 
@@ -60,4 +60,4 @@ def places_of(centres: np.ndarray) -> np.ndarray:
 
 
 def region_names(region: pd.Series) -> pd.Series:
-    return region.astype(object).where(region.notna(), tr("(no region)"))
+    return region.astype(object).where(region.notna(), NO_REGION)

@@ -70,7 +70,7 @@ def diverging_classes(residuals: np.ndarray) -> list[ValueClass]:
     a, b, c = _rounded(np.array(spread / 2), spread) * np.array([1, 2, 4])
     outer = max(np.abs(residuals).max(initial=0), 2 * c)
     edges = [-outer, -c, -b, -a, a, b, c, outer]
-    more = [f"{a:g} – {b:g}", f"{b:g} – {c:g}", tr("Over {value:g}", value=c)]
+    more = [f"{a:g} – {b:g}", f"{b:g} – {c:g}", f"> {c:g}"]
     labels = [
         *(tr("{amount} less than predicted", amount=amount) for amount in reversed(more)),
         tr("Within {value:g} of predicted", value=a),

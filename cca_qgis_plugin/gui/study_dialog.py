@@ -24,7 +24,7 @@ _NAMES = {
     "POPULATION": "pop|ประชากร",
     "STATIONS": "station|สถานี",
     "RASTER": "elev|dem|srtm|ความสูง",
-    "WATER": "river|lake|water|น้ำ|ทะเลสาบ",
+    "WATER": "river|lake|water|แม่น้ำ|แหล่งน้ำ|ลำน้ำ|ทางน้ำ|ทะเลสาบ",
 }
 
 
@@ -67,7 +67,7 @@ class StudyDialog(AlgorithmDialog):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         room = self.screen().availableGeometry().size().shrunkBy(QMargins(0, 40, 0, 0))
-        self.resize(self.size().expandedTo(QSize(1060, 690)).boundedTo(room))
+        self.resize(self.size().expandedTo(QSize(1060, 620)).boundedTo(room))
 
     def getParametersPanel(self, algorithm: QgsProcessingAlgorithm, parent: QWidget) -> _Panel:
         panel = _Panel(parent, algorithm)

@@ -219,7 +219,11 @@ def _hatching(opacity: int) -> QgsFillSymbol:
     lines.setDistance(1.4)
     lines.setLineWidth(0.15)
     lines.setColor(QColor(30, 30, 30, opacity))
-    return QgsFillSymbol([lines])
+    # On a dark legend, dark lines show only by the pale ones beside them.
+    pale = lines.clone()
+    pale.setOffset(0.15)
+    pale.setColor(QColor(255, 255, 255, 110))
+    return QgsFillSymbol([lines, pale])
 
 
 def _map_tip(layer: QgsVectorLayer, field: str, name_field: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,6 +25,10 @@ _MOST_PRIORITIES = 100
 
 def _count(count: float) -> str:
     return tr("under {count}", count=FEWEST_STABLE) if count < FEWEST_STABLE else f"{count:,.0f}"
+
+
+def _rounded(value: float, form: str) -> str:
+    return re.sub(r"^-(?=[0.]+$)", "", format(value, form))
 
 
 @dataclass(frozen=True)
@@ -49,10 +54,10 @@ class IncidencePart:
         def text(row: int) -> str:
             if pd.isna(shown[name][row]):
                 return _UNKNOWN if pd.isna(self.rates.summary[name][row]) else _WITHHELD
-            value = format(shown[name][row], form)
+            value = _rounded(shown[name][row], form)
             if not limits or pd.isna(shown[f"{limits}_lo"][row]):
                 return value
-            low, high = (format(shown[f"{limits}_{end}"][row], form) for end in ("lo", "hi"))
+            low, high = (_rounded(shown[f"{limits}_{end}"][row], form) for end in ("lo", "hi"))
             return tr("{value} ({low} to {high})", value=value, low=low, high=high)
 
         return [text(row) for row in shown.index]

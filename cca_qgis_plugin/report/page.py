@@ -14,7 +14,7 @@ import pandas as pd
 from ..core.evaluation.results import Evaluation
 from ..core.evaluation.training_set import TrainingSet
 from ..core.evaluation.verdict import findings
-from ..core.i18n import ASSETS, tr
+from ..core.i18n import ASSETS, language, tr
 from ..core.learners.catalogue import MODELS, SCHEME_MEANINGS, SCHEMES
 from ..core.rates.standardise import FEWEST_STABLE
 from ..core.storage.anonymous import groups_of
@@ -77,7 +77,12 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"_": tr, "draw_chart": draw_chart, "draw_map": maps.draw}
+    templates.globals |= {
+        "_": tr,
+        "language": language(),
+        "draw_chart": draw_chart,
+        "draw_map": maps.draw,
+    }
     templates.filters |= {
         "number": number,
         "r2": lambda value: f"{value:.2f}".replace("nan", "–").replace("-0.00", "0.00"),

@@ -76,6 +76,10 @@ class Tool(QgsProcessingAlgorithm):
     def shortDescription(self) -> str:
         return str(self.HELP).split("\n")[0]
 
+    def tags(self) -> list[str]:
+        """So that the locator finds it by its English name in any language."""
+        return [self.ID, self.TITLE.message.lower()]
+
     def icon(self) -> QIcon:
         return resources.icon(self.ID)
 

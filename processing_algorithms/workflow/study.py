@@ -79,6 +79,15 @@ class Study(Algorithm):
         """The same steps as a model of the user's own. `make generate` writes its file."""
         model = QgsProcessingModelAlgorithm()
         model.fromFile(str(MODEL_PATH))  # this leaves it without a path, so saving asks for one
+        for step in model.childAlgorithms().values():  # the file's labels are in English
+            number = step.description().partition(" ")[0]
+            title = f"{number} {step.algorithm().displayName()}"
+            model.childAlgorithm(step.childId()).setDescription(title)
+        for name in MAIN:
+            model.parameterDefinition(name).setDescription(
+                self.parameterDefinition(name).description()
+            )
+        model.setOutputGroup(tr("Study results"))
         return model
 
     def destinations(

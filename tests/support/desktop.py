@@ -121,12 +121,23 @@ def press_run():
 
 
 def open_sample(folder):
+    from qgis.core import (
+        QgsApplication,
+        QgsCoordinateReferenceSystem,
+        QgsCoordinateTransform,
+        QgsProject,
+    )
     from qgis.utils import iface
 
     yield from choose(SAMPLE)
     form().setParameters({"FOLDER": str(folder)})
     yield from press_run()
     assert iface.addProject(str(folder / "synthetic_study.qgz"))
+    # A CRS that was first made on a worker thread stops transforming once that thread has ended.
+    QgsApplication.taskManager().threadPool().waitForDone()
+    yield 300
+    crs = layer_named("districts").crs(), QgsCoordinateReferenceSystem("EPSG:3395")
+    assert QgsCoordinateTransform(*crs, QgsProject.instance()).isValid()
 
 
 def fill_study(**more):

@@ -106,7 +106,7 @@ def no_dialog_for_scripts_or_batches():
 def click_selects_the_district():
     dialog = desktop.plugin().desktop.dialog
     layer = dialog.layers.currentLayer()
-    assert layer is desktop.layer_named("Predicted"), layer.name()
+    assert layer is desktop.layer_named("Smoothed rates"), layer.name()
     dialog.tabs.setCurrentIndex(1)
     yield 500
     page, highest = dialog.tabs.currentWidget(), dialog.evaluation.observed.argmax()

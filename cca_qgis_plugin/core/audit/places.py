@@ -13,6 +13,7 @@ import pandas as pd
 
 from ..geometry.ground import areas_km2
 from ..i18n import first_few, tr
+from ..rows import region_names
 
 
 class Grouping(NamedTuple):
@@ -50,7 +51,7 @@ class Places:
         """
         found = []
         if self.region is not None:
-            group, names = pd.factorize(self.region.fillna(tr("(no region)")))
+            group, names = pd.factorize(region_names(self.region))
             found.append(Grouping(group, lambda number: str(names[number])))
         if all(re.fullmatch(r"[A-Za-z]*\d+", code) for code in self.codes if code):
             letters = max(len(code.rstrip("0123456789")) for code in self.codes)

@@ -72,7 +72,7 @@ def unknowns(rates: Incidence) -> tuple[float, float]:
 
 def log_rates(rates: Incidence, feedback: Feedback) -> None:
     table, ledger = rates.districts, rates.registry.ledger
-    feedback.info(f"'{ledger.all.name}': {ledger.account()}.")
+    feedback.info(ledger.account())
     for note in (*assumptions(rates), overall(rates), *_remarks(rates)):
         feedback.info(note)
     for note in nulls(rates):

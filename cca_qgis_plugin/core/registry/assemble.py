@@ -222,7 +222,7 @@ def _tally(records: pd.DataFrame, areas_and_years: tuple[int, ...], period: Peri
 def _refuse_no_case(ledger: Ledger) -> None:
     if not ledger.counted:
         remedy = tr("No case counts. Check the area codes, the sites and the period.")
-        raise InputError(f"'{ledger.all.name}': {ledger.account()}. {remedy}")
+        raise InputError(f"{ledger.account()} {remedy}")
 
 
 def _refuse_unmatched_sex(counts: np.ndarray, people: np.ndarray) -> None:

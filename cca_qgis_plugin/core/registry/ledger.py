@@ -98,5 +98,13 @@ class Ledger:
 
     def account(self) -> str:
         parts = [tr("{count} counted", count=self.counted)]
-        parts += sorted(f"{n} {reason.value}" for reason, n in self.totals().items())
-        return tr("{read} cases read = {parts}", read=self.read, parts=" + ".join(parts))
+        parts += [
+            tr("{count} {reason}", count=count, reason=reason.value)
+            for reason, count in sorted(self.totals().items(), key=lambda t: t[0].value.message)
+        ]
+        return tr(
+            "'{table}': {read} cases read = {parts}.",
+            table=self.all.name,
+            read=self.read,
+            parts=" + ".join(parts),
+        )

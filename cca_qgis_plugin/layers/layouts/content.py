@@ -9,6 +9,7 @@ import pandas as pd
 import shapely
 from qgis.core import (
     QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
     QgsCoordinateTransformContext,
     QgsProject,
     QgsRectangle,
@@ -57,7 +58,16 @@ def frames_of(
     region, names = pd.factorize(np.concatenate(labels), sort=True)
     areas = far_apart(bounds, region, list(names))
     areas.sort(key=lambda area: bounds[area.rows, :2].mean(axis=0) @ _READING_ORDER)
-    return [_frame(title, bounds[rows], transforms) for title, rows in areas]
+    frames = [_frame(title, bounds[rows], transforms) for title, rows in areas]
+    for layer in layers:  # QGIS would draw nothing, and say nothing
+        if not QgsCoordinateTransform(layer.features.crs, frames[0].crs, transforms).isValid():
+            raise InputError(
+                tr(
+                    "QGIS cannot transform '{layer}' for the page. Check its CRS, or restart QGIS.",
+                    layer=layer.name,
+                )
+            )
+    return frames
 
 
 def _bounds(layer: Districts) -> np.ndarray:
