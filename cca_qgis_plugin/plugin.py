@@ -48,5 +48,6 @@ class Plugin:
 
 def _forget_modules() -> None:
     """QGIS forgets only modules that an import statement named, and learners load by name."""
-    for name in [name for name in sys.modules if name.startswith(f"{__package__}.")]:
+    root = __name__.partition(".")[0]
+    for name in [name for name in sys.modules if name.startswith(f"{root}.")]:
         del sys.modules[name]

@@ -27,6 +27,7 @@ from ...cca_qgis_plugin.core.errors import Cancelled, InputError
 from ...cca_qgis_plugin.core.fields import Fields
 from ...cca_qgis_plugin.core.i18n import Phrase, phrase, tr
 from ...cca_qgis_plugin.core.libraries import ESSENTIAL, require
+from ...cca_qgis_plugin.layers.crs_cache import forget_crs_of_worker
 from ...cca_qgis_plugin.layers.schema import joined, surviving
 from .parameters import check_values
 from .values import core_feedback
@@ -218,6 +219,7 @@ class Algorithm(Tool):
                 self._outputs.commit(context, whole.part(0.95, 1))
         finally:
             del self._inputs  # which hold files open
+            forget_crs_of_worker()
         whole.show_progress(1)
         return run.results | self._outputs.results
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
-    QgsProcessingContext,
     QgsProcessingOutputFile,
     QgsProcessingParameterFolderDestination,
 )
@@ -39,12 +37,6 @@ class SampleData(Algorithm):
             QgsProcessingParameterFolderDestination("FOLDER", tr("Folder")),
             QgsProcessingOutputFile("PROJECT", tr("Project file")),
         ]
-
-    def take_more(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
-        """QGIS keeps a CRS once it is made, and one from a worker thread ends with that thread."""
-        from ...cca_qgis_plugin.core.sample.landscape import EPSG
-
-        QgsCoordinateReferenceSystem(f"EPSG:{EPSG}")
 
     def execute(self, run: Run) -> None:
         from ...cca_qgis_plugin.core.sample.synthetic import make_study

@@ -3,6 +3,7 @@
 A scenario is a generator. It yields a condition to wait for, or a number of milliseconds.
 """
 
+import faulthandler
 import gc
 import os
 import runpy
@@ -46,7 +47,9 @@ def play(scenario):
 
     def advance(ready=lambda: True, since=0.0):
         if not ready():
-            assert time.monotonic() - since < 120, "timed out"
+            if time.monotonic() - since > 120:
+                faulthandler.dump_traceback(1)
+                leave(f"timed out at {ready}", 1)
             QTimer.singleShot(50, lambda: advance(ready, since))
             return
         try:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from qgis.core import (
+    QgsCoordinateReferenceSystem,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeedback,
@@ -97,6 +98,8 @@ class Outputs:
             raise InputError(self._algorithm.invalidSinkError(parameters, name))
         fill(sink, features, feedback)
         if layer := context.temporaryLayerStore().mapLayer(source):
+            layer.setCrs(QgsCoordinateReferenceSystem())  # or it keeps an equal one of this thread
+            layer.setCrs(features.crs)
             dress(layer)
         return source
 
