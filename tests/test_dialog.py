@@ -71,7 +71,7 @@ def test_every_choice_draws_and_every_page_exports(source, request, tmp_path):
         for box in page.findChildren(QComboBox):
             for index in reversed(range(box.count())):
                 box.setCurrentIndex(index)
-                assert page.canvas.ci.items or "has none for this" in page.caption.text()
+                assert page.canvas.ci.items or "there is none" in page.caption.text()
         for suffix in ("png", "csv"):
             dialog.export(tmp_path / f"{tab}.{suffix}")
         assert QImage(str(tmp_path / f"{tab}.png")).width() > 900

@@ -27,8 +27,8 @@ from ...cca_qgis_plugin.core.errors import Cancelled, InputError
 from ...cca_qgis_plugin.core.fields import Fields
 from ...cca_qgis_plugin.core.i18n import Phrase, phrase, tr
 from ...cca_qgis_plugin.core.libraries import ESSENTIAL, require
-from ...cca_qgis_plugin.layers.crs_cache import forget_crs_of_worker
 from ...cca_qgis_plugin.layers.schema import joined, surviving
+from ...cca_qgis_plugin.layers.worker_crs import forget_crs_of_worker
 from .parameters import check_values
 from .values import core_feedback
 

@@ -12,7 +12,7 @@ from tools.headless import thai_parameters
 TABLES = dict.fromkeys(("SUMMARY", "SERIES", "REGION_SERIES"), "memory:")
 
 
-@pytest.mark.parametrize(("number", "sex"), enumerate(["Both", "Male", "Female"]))
+@pytest.mark.parametrize(("number", "sex"), [(0, "Both"), (1, "Male"), (2, "Female")])
 def test_new_mexico_by_year_and_its_annual_change(data, number, sex):
     folder = data / "reference/new_mexico_lung"
     counties = pd.read_csv(folder / "population.csv")["county"].unique()
