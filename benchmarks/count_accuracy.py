@@ -91,7 +91,7 @@ def _exact_run(study, shape, seed, covariance):
     rows = with_counts(described(study), cases, expected)
     smoothed = smooth_rates(rows, QUIET)
     seen = np.random.default_rng(seed).permutation(len(study)) % 5 > 0
-    rows = standardised(rows, QUIET)
+    rows = standardised(rows)
     log_risk = fit_surface(rows.take(seen), QUIET).log_risk(rows.x, rows.places, rows.region)
     return {
         "raw": squared_error(cases / expected, truth),

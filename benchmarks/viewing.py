@@ -29,7 +29,7 @@ def main(part, rates):
 
         def dialog():
             window = EvaluationDialog()
-            window.show_evaluation(spy.call_args.args[0])
+            window.show_evaluation(spy.call_args.kwargs["modelled"].evaluation)
             window.show()
             for tab in range(window.tabs.count()):
                 window.tabs.setCurrentIndex(tab)
@@ -37,7 +37,10 @@ def main(part, rates):
                 window.grab()
             window.close()
 
-        repeat(dialog if part == "dialog" else lambda: page.write_report(*spy.call_args.args))
+        def report():
+            page.write_report(Path(folder, "r.html"), spy.call_args.args[1], **spy.call_args.kwargs)
+
+        repeat(dialog if part == "dialog" else report)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from .errors import Cancelled
+from .i18n import first_few, tr
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,6 +23,10 @@ def _ignore(_: object) -> None:
     return None
 
 
+def _never() -> bool:
+    return False
+
+
 @dataclass(frozen=True)
 class Feedback:
     """Where a calculation reports. The default discards everything and never cancels."""
@@ -29,7 +34,18 @@ class Feedback:
     info: Callable[[str], None] = _ignore
     warn: Callable[[str], None] = _ignore
     show_progress: Callable[[float], None] = _ignore
-    is_cancelled: Callable[[], bool] = bool
+    is_cancelled: Callable[[], bool] = _never
+    districts: Callable[[], tuple[str, Sequence[str]]] | None = None  # their layer and names
+
+    def warn_of(self, marked: Iterable[bool], message: str) -> None:
+        """Warn if any district is marked, and name the first few."""
+        numbers = [number for number, is_marked in enumerate(marked) if is_marked]
+        if numbers and self.districts:
+            layer, names = self.districts()
+            listed = first_few([names[number] for number in numbers])
+            message += " " + tr("In '{layer}': {names}.", layer=layer, names=listed)
+        if numbers:
+            self.warn(message)
 
     def check(self) -> None:
         if self.is_cancelled():

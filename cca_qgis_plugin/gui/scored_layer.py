@@ -14,7 +14,6 @@ from ..core.evaluation.results import Evaluation
 from ..core.fields import predicted_by
 from ..core.geometry.ground import areas_km2
 from ..core.rows import region_names
-from ..layers.read.district_names import read_names
 from ..layers.read.districts import Districts
 from .map_link import read_districts
 
@@ -39,7 +38,7 @@ def _restored(e: Evaluation, districts: Districts) -> Evaluation:
     has_regions = districts.has(e.region_field)
     table = pd.DataFrame(
         {
-            "name": read_names(districts, districts.name_field()),
+            "name": districts.names(),
             "region": region_names(districts.texts(e.region_field)) if has_regions else None,
             "lon": districts.centres[:, 0],
             "lat": districts.centres[:, 1],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,14 @@ class Run(Values):
 
     def districts(self) -> Districts:
         source = self.inputs["INPUT"]
-        return source if isinstance(source, Districts) else Districts(source, self.feedback)
+        return self.naming(
+            source if isinstance(source, Districts) else Districts(source, self.feedback)
+        )
+
+    def naming(self, districts: Districts) -> Districts:
+        """Have warnings name these districts."""
+        self.feedback = replace(self.feedback, districts=districts.named)
+        return districts
 
     def wants(self, name: str) -> bool:
         return name in self._needed or self.outputs.wants(self._output(name))

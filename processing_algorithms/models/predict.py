@@ -56,7 +56,6 @@ class Predict(Algorithm):
         from ...cca_qgis_plugin.core.models.prediction import NewDistricts, predict
         from ...cca_qgis_plugin.core.storage import model_file
         from ...cca_qgis_plugin.layers import styles
-        from ...cca_qgis_plugin.layers.read.district_names import read_names
 
         bundle, districts = model_file.load(run.inputs["MODEL_FILE"]), run.districts()
         evaluation = bundle.evaluation
@@ -64,7 +63,7 @@ class Predict(Algorithm):
         name_field = districts.name_field()
         given = NewDistricts(
             districts.name,
-            read_names(districts, name_field),
+            districts.names(name_field),
             districts.matrix(evaluation.predictors),
             districts.centres,
             districts.texts(region) if districts.has(region) else None,

@@ -146,7 +146,6 @@ def _options(run: Run) -> Options:
 
 def _training_set(run: Run, districts: Districts, name_field: str) -> TrainingSet:
     from ...cca_qgis_plugin.core.evaluation.training_set import TrainingSet, size_field_among
-    from ...cca_qgis_plugin.layers.read.district_names import read_names
     from ...cca_qgis_plugin.layers.read.training_rows import read_training_rows
 
     target, predictors, region = run.text("TARGET"), run.names("PREDICTORS"), run.text("REGION")
@@ -162,7 +161,7 @@ def _training_set(run: Run, districts: Districts, name_field: str) -> TrainingSe
         regions=regions,
         size_field=size_field,
         districts=rows,
-        names=read_names(districts, name_field),
+        names=districts.names(name_field),
         polygons=districts.polygons,
         centres=districts.centres,
         size=districts.numbers(size_field),

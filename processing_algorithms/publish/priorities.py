@@ -57,14 +57,8 @@ class Priorities(Algorithm):
         table = attribute_table(districts, names)
         plan = make_plan(table, names, run.whole("COUNT"), run.number("BUDGET") or None)
         run.feedback.info(str(plan))
-        if unranked := plan.table["priority"].isna().sum():
-            run.feedback.warn(
-                tr(
-                    "'{layer}': {count} districts lack a risk or people, and are not ranked.",
-                    layer=districts.name,
-                    count=unranked,
-                )
-            )
+        unranked = plan.table["priority"].isna()
+        run.feedback.warn_of(unranked, tr("Districts that lack a risk or people are not ranked."))
         style = styles.priorities(plan.districts, districts.name_field())
         run.write("OUTPUT", districts, plan.table, fields.PRIORITIES, style)
         run.made["PLAN"] = plan

@@ -74,7 +74,6 @@ def read_registry(run: Run, districts: Districts) -> Read:
     from ...cca_qgis_plugin.core.registry.cases import districts_at
     from ...cca_qgis_plugin.core.registry.population_rows import PopulationFields
     from ...cca_qgis_plugin.layers.attributes import attribute_table
-    from ...cca_qgis_plugin.layers.read.district_names import read_names
 
     chosen: dict[str, Any] = {key: run.text(f"POP_{key.upper()}") for key in _POPULATION_KEYS}
     chosen["wide"] = run.names("POP_COLUMNS")
@@ -114,7 +113,7 @@ def read_registry(run: Run, districts: Districts) -> Read:
     places = Places(
         districts.name,
         codes.labels,
-        read_names(districts, districts.name_field() or code),
+        districts.names(districts.name_field() or code),
         districts.polygons,
         districts.texts(region) if region else None,
     )

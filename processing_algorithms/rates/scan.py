@@ -63,7 +63,7 @@ class Scan(Algorithm):
         from ...cca_qgis_plugin.layers.read.places import places_of, read_districts
         from ...cca_qgis_plugin.layers.scan_styles import scan_style
 
-        districts = read_districts(run.inputs["INPUT"], run.feedback)
+        districts = run.naming(read_districts(run.inputs["INPUT"], run.feedback))
         settings = Settings(run.number("MAX_SHARE"), run.whole("REPLICATES"), run.whole("SEED"))
         places = places_of(districts, run.text("REGION"))
         table, clusters = scan(_counts(run, districts), places, settings, run.feedback)

@@ -33,13 +33,8 @@ def find_hot_spots(
         )
     local = local_moran(values[known], neighbours, seed, feedback.part(0.2, 1))
     feedback.info(tr("Global Moran's I is {m.i:.3f} (p = {m.p_value:.3g}).", m=moran))
-    islands, absent = local["cluster"].isna().sum(), len(values) - len(known)
-    if islands or absent:
-        feedback.warn(
-            tr(
-                "NULL: {islands} districts without a neighbour, and {absent} without a value.",
-                islands=islands,
-                absent=absent,
-            )
-        )
-    return local.set_axis(known).reindex(range(len(values))), moran
+    local = local.set_axis(known).reindex(range(len(values)))
+    feedback.warn_of(np.isnan(values), tr("Districts without a value are NULL."))
+    islands = local["cluster"].isna() & np.isfinite(values)
+    feedback.warn_of(islands, tr("Districts without a neighbour are NULL."))
+    return local, moran

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.special import ndtr
-from scipy.stats import false_discovery_control
 
 from ..arrays import divide
 from ..feedback import Feedback
@@ -52,6 +51,8 @@ def local_moran(
     values: np.ndarray, neighbours: sparse.csr_array, seed: int, feedback: Feedback
 ) -> pd.DataFrame:
     """Anselin's (1995) I with two-sided conditional permutation p, and its FDR-adjusted q."""
+    from scipy.stats import false_discovery_control  # slow to import, and every style needs us
+
     z = (values - values.mean()) / values.std()
     counts, sums = neighbours.sum(axis=1).astype(int), neighbours @ z
     p = _permutation_p(z, counts, sums, np.random.default_rng(seed), feedback)

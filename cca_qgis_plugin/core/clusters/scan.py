@@ -50,7 +50,7 @@ def scan(
     check_counts(counts, known, places.names)
     rows, columns = np.flatnonzero(known.any(axis=1)), np.flatnonzero(known.any(axis=0))
     _check_size(len(rows), len(columns), settings)
-    _say_what_is_missing(counts.source, known[:, columns], places, feedback)
+    _say_what_is_missing(known[:, columns], places, feedback)
     cases, expected = (
         np.where(known, each, 0)[np.ix_(rows, columns)] for each in (counts.cases, counts.expected)
     )
@@ -88,27 +88,12 @@ def _check_size(districts: int, periods: int, settings: Settings) -> None:
         )
 
 
-def _say_what_is_missing(
-    source: str, known: np.ndarray, places: Places, feedback: Feedback
-) -> None:
+def _say_what_is_missing(known: np.ndarray, places: Places, feedback: Feedback) -> None:
     scanned, no_region = known.any(axis=1), pd.isna(places.regions)
-
-    def warn(districts: np.ndarray, consequence: str) -> None:
-        if districts.any():
-            feedback.warn(
-                tr(
-                    "'{layer}', {count} districts ({names}): {consequence}",
-                    layer=source,
-                    count=districts.sum(),
-                    names=first_few(places.names[districts].tolist()),
-                    consequence=consequence,
-                )
-            )
-
-    warn(~scanned, tr("They have no counts or no place, and are left out."))
-    warn(scanned & ~known.all(axis=1), tr("Their periods without counts are left out."))
+    feedback.warn_of(~scanned, tr("Districts with no counts or no place are left out."))
+    feedback.warn_of(scanned & ~known.all(axis=1), tr("Periods without counts are left out."))
     if not no_region.all():
-        warn(scanned & no_region, tr("They have no region, and are taken as one region."))
+        feedback.warn_of(scanned & no_region, tr("Districts without a region are taken as one."))
 
 
 def _circles(

@@ -44,13 +44,7 @@ def summarise_raster(
         _refuse_impossible_heights(table, grid.name)
     sparse = (table["cover"] < least_cover) | (table["cover"] == 0)
     table.loc[sparse, _STATISTICS] = np.nan
-    if sparse.any():
-        feedback.warn(
-            tr(
-                "Districts that are NULL because too little of them has data: {count}.",
-                count=sparse.sum(),
-            )
-        )
+    feedback.warn_of(sparse, tr("Districts are NULL where too little of them has data."))
     return table
 
 

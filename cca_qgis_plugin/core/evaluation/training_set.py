@@ -97,23 +97,20 @@ class TrainingSet:
                 )
             )
 
-    def left_out(self) -> list[str]:
-        """Which districts are not scored, and why."""
-        notes = [
+    def left_out(self) -> dict[str, np.ndarray]:
+        """Why districts are not scored, and which. The sentences name none: files keep them."""
+        notes = {
             tr(
                 "Districts without '{field}', neither scored nor predicted: {count}.",
                 field=field,
-                count=count,
-            )
-            for field, count in zip(self.predictors, np.isnan(self.districts.x).sum(axis=0))
-            if count
-        ]
-        if count := (self.predictable & ~self.scored).sum():
-            notes.append(
-                tr(
-                    "Districts without '{field}', predicted but not scored: {count}.",
-                    field=self.target,
-                    count=count,
-                )
-            )
-        return notes
+                count=lacking.sum(),
+            ): lacking
+            for field, lacking in zip(self.predictors, np.isnan(self.districts.x).T)
+        }
+        unscored = self.predictable & ~self.scored
+        note = tr(
+            "Districts without '{field}', predicted but not scored: {count}.",
+            field=self.target,
+            count=unscored.sum(),
+        )
+        return {text: rows for text, rows in (notes | {note: unscored}).items() if rows.any()}

@@ -40,8 +40,8 @@ def train(
     """Score the models `keys` and the baseline under every scheme, and refit each on all rows."""
     given.check(options)
     left_out = given.left_out()
-    for note in left_out:
-        feedback.warn(note)
+    for note, districts in left_out.items():
+        feedback.warn_of(districts, note)
     rows = given.districts.take(given.scored)
     splits = make_splits(rows, options)
     results, failures = _validate_all(keys, rows, splits, options, feedback.part(0, 0.9))
@@ -50,7 +50,7 @@ def train(
         fold[split.test] = number
     versions = versions | _versions(list(results))
     evaluation = evaluate(
-        given, results, left_out + failures, options, versions, feedback.part(0.9, 0.93)
+        given, results, [*left_out, *failures], options, versions, feedback.part(0.9, 0.93)
     )
     models = {}
     for key in feedback.part(0.93, 1).each(evaluation.models):

@@ -47,8 +47,8 @@ def rate_fields(
     return {f"asr_sm{part}": scale * risks[f"rr{part}"] for part in ("", "_lo", "_hi")}
 
 
-def check_coverage(covered: np.ndarray, feedback: Feedback) -> None:
-    """Refuse too few districts with counts, and warn of those without."""
+def check_coverage(covered: np.ndarray, x: np.ndarray, feedback: Feedback) -> None:
+    """Refuse too few districts with counts, and warn of those without counts or predictors."""
     if covered.sum() < _FEWEST_DISTRICTS:
         raise InputError(
             tr(
@@ -58,13 +58,11 @@ def check_coverage(covered: np.ndarray, feedback: Feedback) -> None:
                 fewest=_FEWEST_DISTRICTS,
             )
         )
-    if not covered.all():
-        feedback.warn(
-            tr(
-                "Relative risks are NULL in {count} districts without cases or expected cases.",
-                count=(~covered).sum(),
-            )
-        )
+    feedback.warn_of(~covered, tr("Relative risks are NULL without cases or expected cases."))
+    feedback.warn_of(
+        covered & np.isnan(x).any(axis=1),
+        tr("Districts that lack a predictor are smoothed as if they had its median."),
+    )
 
 
 def check_totals(cases: np.ndarray, expected: np.ndarray, feedback: Feedback) -> None:

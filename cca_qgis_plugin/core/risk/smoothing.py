@@ -20,12 +20,12 @@ def smooth_rates(districts: TrainingRows, feedback: Feedback, exceed: float = 1.
     counts is NaN throughout. `p_exceed` is the probability of a relative risk over `exceed`.
     """
     covered = has_counts(districts.cases, districts.expected)
-    check_coverage(covered, feedback)
+    check_coverage(covered, districts.x, feedback)
     rows = districts.take(covered)
     cases, expected = rows.cases, rows.expected
     check_totals(cases, expected, feedback)
 
-    terms = [*map_terms(standardised(rows, feedback)).all(), unexplained(rows)]
+    terms = [*map_terms(standardised(rows)).all(), unexplained(rows)]
     fit = fit_counts(cases[:, None], expected[:, None], terms, [own_level()], rows.places, feedback)
 
     fields = risk_fields(fit.log_risk[:, 0], fit.variance[:, 0], exceed)

@@ -8,8 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..feedback import Feedback
-from ..i18n import tr
 from ..rows import Rows
 from ..scaling import Scaler
 from .kernels import Kernel, curve_kernel, has_place, map_kernels
@@ -82,16 +80,9 @@ def unexplained(rows: Rows) -> Term:
     return Term(indicators(np.where(lacking, np.cumsum(lacking) - 1, -1)), Spread(0.3, lift=1))
 
 
-def standardised(rows: Rows, feedback: Feedback) -> Rows:
-    """Rows ready for `map_terms`. A gap takes the median of its predictor, with a warning."""
+def standardised(rows: Rows) -> Rows:
+    """Rows ready for `map_terms`. A gap takes the median of its predictor."""
     known = np.isfinite(rows.x)
-    if not known.all():
-        feedback.warn(
-            tr(
-                "{count} districts lack a predictor. They are smoothed as if they had its median.",
-                count=(~known.all(axis=1)).sum(),
-            )
-        )
     medians = [np.median(x[has]) if has.any() else 0 for x, has in zip(rows.x.T, known.T)]
     filled = np.where(known, rows.x, medians)
     return replace(rows, x=Scaler.fit(filled, log_skewed=True).apply(filled))

@@ -61,7 +61,7 @@ def fit_trends(
     """
     counted = has_counts(series.cases, series.expected)
     covered, known = counted.any(axis=1), np.flatnonzero(counted.any(axis=0))
-    estimates.check_coverage(covered, feedback)
+    estimates.check_coverage(covered, districts.x, feedback)
     _check_periods(series, len(known), forecast, int(covered.sum()))
     estimates.check_totals(series.cases[counted], series.expected[counted], feedback)
     if gaps := (~counted[covered]).sum():
@@ -70,7 +70,7 @@ def fit_trends(
     rows, calendar = districts.take(covered), _calendar(series, known[-1], forecast)
     study = _Study(
         rows,
-        map_terms(standardised(rows, feedback)),
+        map_terms(standardised(rows)),
         np.where(counted, series.cases, 0)[covered],
         np.where(counted, series.expected, 0)[covered],
         (calendar["period"] + calendar["years"] / 2).to_numpy(),

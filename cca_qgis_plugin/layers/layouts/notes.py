@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from qgis.core import QgsRenderContext, QgsVectorLayer
 
-from ...core.fields import PUBLISHED
+from ...core.fields import PUBLISHED, predicted_by, residual_of
 from ...core.i18n import Phrase, phrase, tr
+from ...core.learners.catalogue import MODELS
 from ..styles import MAPPED
 
 
 class Method(NamedTuple):
-    fields: str  # a pattern for the names of those that it gives
+    fields: str  # the names of those that it gives
     caption: Phrase
     note: Phrase
 
 
 _METHODS = (
     Method(
-        "asr(_m|_f|_3564)?",
+        "asr asr_m asr_f asr_3564",
         phrase("Age-standardised incidence"),
         phrase(
             "Direct standardisation, without smoothing. The rates of small districts vary much by "
@@ -36,7 +36,7 @@ _METHODS = (
         ),
     ),
     Method(
-        "rr|rr_last",
+        "rr rr_last",
         phrase("Relative risk"),
         phrase(
             "Cases over those expected from the age and sex of the people, "
@@ -49,22 +49,22 @@ _METHODS = (
         phrase("The values that the model was fitted to."),
     ),
     Method(
-        "pred(_[a-z]+)?",
+        " ".join(["pred", *(predicted_by(key).name for key in MODELS)]),
         phrase("Predicted"),
         phrase("A model's estimates, and not counts of cases."),
     ),
     Method(
-        "res(_[a-z]+)?",
+        " ".join(["res", "res_z", *(residual_of(key).name for key in MODELS)]),
         phrase("Observed minus predicted"),
         phrase("The differences include chance, above all in small districts."),
     ),
     Method(
-        "apc|p_rising",
+        "apc p_rising",
         phrase("Change in risk"),
         phrase("The change a year is smoothed by a count model in space and time."),
     ),
     Method(
-        "scan_(p|rank|rr)",
+        "scan_p scan_rank scan_rr",
         phrase("Clusters of high risk"),
         phrase(
             "Kulldorff's circular Poisson scan. A cluster's edge is uncertain, and "
@@ -72,12 +72,12 @@ _METHODS = (
         ),
     ),
     Method(
-        "q_value|cluster",
+        "q_value cluster",
         phrase("Hot and cold spots"),
         phrase("Local Moran's I, with false discoveries controlled."),
     ),
     Method(
-        "priority|chosen",
+        "priority chosen",
         phrase("Priorities for screening"),
         phrase(
             "Districts are ranked by the cases expected for each person of screening age. These "
@@ -99,7 +99,7 @@ def shown_field(layer: QgsVectorLayer) -> str:
 
 def _method(layer: QgsVectorLayer) -> Method | None:
     field = shown_field(layer).lower()
-    return next((method for method in _METHODS if re.fullmatch(method.fields, field)), None)
+    return next((method for method in _METHODS if field in method.fields.split()), None)
 
 
 def captions(layers: list[QgsVectorLayer]) -> list[str]:

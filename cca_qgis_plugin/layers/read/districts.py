@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -100,13 +101,9 @@ class Districts:
             self._feedback.info(
                 tr("Invalid polygons, repaired for the calculation only: {count}.", count=repaired)
             )
-        if absent.any():
-            self._feedback.warn(
-                tr(
-                    "Districts without a polygon, where what needs one is NULL: {count}.",
-                    count=absent.sum(),
-                )
-            )
+        replace(self._feedback, districts=self.named).warn_of(
+            absent, tr("Some districts have no polygon, so what needs one is NULL.")
+        )
         return polygons
 
     @cached_property
@@ -147,6 +144,17 @@ class Districts:
             for value, text in zip(column.values, column.texts)
         ]
         return pd.Series(column.rows(labels, object), dtype=object)
+
+    def names(self, field: str = "") -> np.ndarray:
+        """By `field`, or the likeliest one. A district without a name goes by its number."""
+        field = field or self.name_field()
+        names = self.texts(field) if field else [None] * len(self)
+        numbered = (name or tr("District {number}", number=n) for n, name in enumerate(names, 1))
+        return np.array(list(numbered), object)
+
+    def named(self) -> tuple[str, list[str]]:
+        """For `Feedback.districts`."""
+        return self.name, list(self.names())
 
     def name_field(self) -> str:
         """The field most likely to name a district to a reader; empty if there is none."""
