@@ -64,7 +64,7 @@ def test_only_significant_clusters_are_coloured_and_gaps_are_left_out(counts):
     output, clusters = scan(to_layer(counts, shapes), log)
     districts, colours = to_frame(output), np.ravel(drawn_colours(output))
     assert districts.loc[:2, "scan_rank":].isna().all(axis=None)
-    assert "3 districts (ตำบล 0, ตำบล 1, ตำบล 2)" in log
+    assert ": ตำบล 0, ตำบล 1, ตำบล 2." in log
     assert (colours[:3] == NO_DATA).all()
     assert (clusters["p_value"] > 0.05).any()
     assert ((colours[3:] != UNCOLOURED) == (districts["scan_p"][3:] <= 0.05)).all()
@@ -111,7 +111,7 @@ def test_a_series_gives_the_years_of_a_cluster_whatever_the_trend(counts, tmp_pa
     assert (to_frame(output)["scan_rank"][RAISED] == 1).all()
     assert to_frame(output)["scan_p"].isna().tolist() == [False] * 99 + [True]
     assert legend(output)[0] == "Cluster 1, periods 2013 to 2015"
-    assert "30 districts" in log
+    assert "and 27 more" in log
     with refused("AREA_FIELD"):
         scan(layer, SERIES=str(tmp_path / "series.csv"))
 

@@ -68,7 +68,8 @@ class Trends(Algorithm):
         if trends.forecast_check:
             run.feedback.info(trends.forecast_check)
         run.results["FORECAST_CHECK"] = trends.forecast_check
-        self._write_periods(run, districts, trends.periods)
+        if run.wants("SMOOTHED"):
+            self._write_periods(run, districts, trends.periods)
         style = trend_styles.change(trends.districts["apc"].to_numpy(), districts.name_field())
         run.write("OUTPUT", districts, trends.districts, fields.TRENDS, style)
 
@@ -78,7 +79,7 @@ class Trends(Algorithm):
 
         district = periods["district"].to_numpy()
         codes = run.codes(districts).labels
-        table = run.made["SMOOTHED"] = periods.drop(columns="district").assign(code=codes[district])
+        table = periods.drop(columns="district").assign(code=codes[district])
         declared = naming_exceed(fields.SMOOTHED_SERIES, run.number("EXCEED"))
         rows, drawn = Features.of_table(table, declared), districts.features
         geometries = [drawn.geometries[number] for number in district]

@@ -52,7 +52,7 @@ def read_body(grid: pd.DataFrame, header: Header, request: Request, feedback: Fe
 def _has_value(cells: pd.Series) -> np.ndarray:
     if len(cells) and isinstance(cells.iloc[0], bytes):
         return ~np.isin(cells.to_numpy(), [b"", _END_OF_FILE.encode()])
-    if not isinstance(cells.dtype, pd.CategoricalDtype):  # there may be millions of distinct ones
+    if not isinstance(cells.dtype, pd.CategoricalDtype) and len(cells) > 1000:  # all may differ
         return ~(cells.isna() | cells.isin(["", " ", "\xa0", _END_OF_FILE])).to_numpy()
     values, index = distinct(cells)
     filled = np.array([tidy(value) not in ("", _END_OF_FILE) for value in values], bool)

@@ -19,6 +19,7 @@ from .headers import Header, Request, column_positions, find_header
 from .table import Table, as_text
 
 HEAD_ROWS = 60
+_FEW_ROWS = 500
 _HEAD_LETTERS = 100_000
 _DELIMITERS = ",;\t| "
 # Unrestricted, the detector takes a small Thai file for Japanese.
@@ -56,7 +57,8 @@ def read_text(data: bytes, request: Request, feedback: Feedback) -> Table:
         types = {**dict.fromkeys(range(width), "S1"), 0: _START_OF_NOTE}
         for name, position in positions.items():
             unique = name not in request.names and _all_differ(heads[delimiter], position)
-            types[position] = "object" if unique else "category"  # which would sort them all
+            # Categories save memory, but sort their values and cost time for each column.
+            types[position] = "object" if unique or line_ends < _FEW_ROWS else "category"
         grid = pd.read_csv(
             io.BytesIO(data),
             encoding=codecs.lookup(encoding).name,

@@ -32,6 +32,8 @@ from ..read.sources import plain
 from ..styles import Style
 from .staging import Staging
 
+_STYLE = "CCA Incidence"
+_OWN_TABLES = ("gpkg_", "rtree_", "sqlite_")  # of the format itself
 _OWNER = "cca/file"  # a style's property: the name of the file that it was written for
 _DATASET = re.compile(r"\.(gpkg|sqlite|shp|geojson|json|fgb|kml|gml|csv|xlsx|ods|tiff?|vrt)", re.I)
 
@@ -53,7 +55,7 @@ def write_layer(
     features: Features, style: Style | None, at: Location, staging: Staging, feedback: Feedback
 ) -> str:
     """Stage the layer, and return the source under which it will be found."""
-    staged = Location(staging.file(at.path), at.table)
+    staged = Location(staging.file(at.path, afresh=_is_alone(at)), at.table)
     if at.in_database:
         write_into_database(features, style, staged, feedback)
         alone = at.table == at.path.stem and len(layers_in(staged.path)) == 1
@@ -68,6 +70,19 @@ def write_layer(
     if style:
         _write_style_file(style, staged.path, at.path, feedback)
     return str(at.path)
+
+
+def _is_alone(at: Location) -> bool:
+    """Whether a GeoPackage holds this layer with our style and no more, and so needs no copy."""
+    if at.path.suffix.lower() != ".gpkg" or not at.path.is_file():
+        return False
+    with closing(sqlite3.connect(at.path)) as database:
+        listed = database.execute("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
+        tables = {name for (name,) in listed if not name.startswith(_OWN_TABLES)}
+        others = "SELECT 1 FROM layer_styles WHERE styleName != ?"
+        if "layer_styles" in tables and database.execute(others, [_STYLE]).fetchone():
+            return False
+    return tables - {"layer_styles"} == {at.table}
 
 
 def _write(features: Features, at: Location, feedback: Feedback) -> None:
@@ -122,7 +137,7 @@ def write_into_database(
         if style and layer.isSpatial():
             style(layer)
             save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)  # 3.44 on
-            save("CCA Incidence", "", True, "")
+            save(_STYLE, "", True, "")
             if not layer.listStylesInDatabase()[0] > 0:
                 raise OSError(tr("its style is missing"))
     finally:

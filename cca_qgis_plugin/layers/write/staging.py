@@ -31,11 +31,11 @@ class Staging:
                 (scratch / part).mkdir()
         return self._scratch[destination] / "new"
 
-    def file(self, destination: Path) -> Path:
-        """Where to write a file. For a database that exists, this starts as a copy of it."""
+    def file(self, destination: Path, afresh: bool = False) -> Path:
+        """Where to write a file. A database that exists starts as a copy of it, unless `afresh`."""
         destination = destination.resolve()
         staged = self.folder(destination.parent) / destination.name
-        if _is_database(destination) and not staged.exists():
+        if _is_database(destination) and not (afresh or staged.exists()):
             _copy_database(destination, staged, durable=False)
         return staged
 
