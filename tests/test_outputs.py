@@ -257,3 +257,12 @@ def test_cancelling_writes_nothing(sample, train, tmp_path, step):
         else:
             output(step, log, **sample_parameters(sample), **outputs)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_layers_of_a_batch_get_names_that_tell_them_apart(project, tmp_path):
+    well = to_layer({}, ["Point(100.05 15.05)"], kind="Point")
+    for place in (tmp_path / "men.gpkg", tmp_path / "women.gpkg", "memory:", "memory:"):
+        given = {"INPUT": to_layer({}, squares(2)), "WATER": [well], "OUTPUT": str(place)}
+        processing.runAndLoadResults("cca:waterdistance", given)
+    endings = {layer.name().partition("water")[2] for layer in project.mapLayers().values()}
+    assert endings == {" – men", " – women", "", " (2)"}

@@ -349,3 +349,7 @@ def test_a_file_that_exists_is_not_called_missing(tmp_path):
     (tmp_path / "cases.sav").write_bytes(b"$FL2" + bytes(200))
     with refused("cases.sav", "CSV"):
         asr(CASES=str(tmp_path / "cases.sav"))
+
+
+def test_a_count_is_recognised_however_its_numbers_are_written():
+    close(asr(people=PEOPLE.assign(people="1.000e+03"), POP_COUNT=None)["asr"], [1.6, 0])

@@ -70,7 +70,7 @@ def read_series(table: Table, fields: SeriesFields, codes: AreaCodes, feedback: 
 
 def _periods(table: Table, name: str) -> tuple[np.ndarray, np.ndarray]:
     column = table.column(name)
-    numbers = parse_numbers(column)
+    numbers = parse_numbers(column, large=True)
     column.refuse(~(numbers % 1 == 0), tr("It is not a period. Give its first year."))
     periods, place = np.unique(numbers.astype(int), return_inverse=True)
     check_limit(len(periods), MAX_PERIODS, table.name, tr("periods"))

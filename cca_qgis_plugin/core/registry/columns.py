@@ -142,7 +142,8 @@ def _numbers(column: Column) -> np.ndarray:
 
 def _is_count(column: Column) -> bool:
     serial = column.texts[:5] == list("12345") and len(column.values) == len(column.index)
-    return not serial and mostly(_numbers)(column)
+    # One cell cannot settle its decimal mark, so the test is only that it looks like a number.
+    return not serial and mostly(lambda c: bool(re.fullmatch(r"\d[\d.,' e+]*", c.texts[0])))(column)
 
 
 _BIRTH = Usual(

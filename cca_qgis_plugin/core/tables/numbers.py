@@ -81,6 +81,8 @@ def _mark_before_three_digits(column: Column, written: dict[int, str], large: bo
         return "."
     place, text = next(iter(marked.items()))
     mark, other = ".," if "." in text else ",."
+    if "e" in text:  # no one groups thousands before an exponent
+        return mark
     plain = [abs(float(text)) for at, text in written.items() if at not in marked]
     if max(plain, default=0) >= 1000 and not large:
         return mark  # thousands are written without a mark here
