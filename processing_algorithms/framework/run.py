@@ -103,6 +103,7 @@ class Run(Values):
         style: Style | None = None,
     ) -> None:
         """The districts, with those of `fields` that the frame has."""
+        self.feedback.check()
         self._say_what_goes(districts, fields)
         counts = self.text("FIELD") or self.text("CASES_FIELD") or "cases"
         if districts.has(counts):

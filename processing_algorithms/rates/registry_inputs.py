@@ -77,6 +77,7 @@ def read_registry(run: Run, districts: Districts) -> Read:
 
     chosen: dict[str, Any] = {key: run.text(f"POP_{key.upper()}") for key in _POPULATION_KEYS}
     chosen["wide"] = run.names("POP_COLUMNS")
+    run.feedback.check()
     measures = chosen["wide"] or [chosen["age"], chosen["count"]]
     named = [name for name in (chosen["area"], chosen["sex"], chosen["year"], *measures) if name]
     fields = _case_fields(run)

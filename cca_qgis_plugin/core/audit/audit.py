@@ -44,6 +44,7 @@ def audit(
             registry = replace(registry, cube=cube, covered=covered)
             cases, expected = _counts(registry)
     for found in in_threads(list, _checks(registry, cases, expected, places)):
+        feedback.check()
         findings += found
     if unaccepted := [each.as_error() for each in findings if each.kind not in accepted]:
         summary = tr("The rates could be wrong, so none were made. The audit found:")

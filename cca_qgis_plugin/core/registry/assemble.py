@@ -81,6 +81,7 @@ def assemble(sources: Sources, scope: Scope, feedback: Feedback) -> Registry:
     feedback.check()
     records, period = _dated(ledger, sources, scope, feedback)
     population = person_years(rows, codes, period, feedback)
+    feedback.check()
     covered = _covered(scope.cover, population.period.years)
     records = _in_scope(records, ledger, sources, population.period, covered)
     sex, records = _with_sex(records, ledger, fields, population, scope.sex, feedback)
