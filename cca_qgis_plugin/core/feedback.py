@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -71,6 +71,15 @@ class Feedback:
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """Results of `work` in order, computed on threads that stay only a little ahead."""
         return in_threads(work, self.each(items))
+
+    def wait_for(self, task: Callable[[], Result]) -> Result:
+        """The result of a long call with no side effects. Cancel leaves it to end by itself."""
+        pool = ThreadPoolExecutor(1)
+        running = pool.submit(task)
+        pool.shutdown(wait=False)
+        while wait([running], timeout=0.1).not_done:
+            self.check()
+        return running.result()
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

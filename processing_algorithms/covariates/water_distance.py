@@ -50,7 +50,7 @@ class WaterDistance(Algorithm):
         from ...cca_qgis_plugin.layers.read.sources import lonlat_batches
 
         districts, new = run.districts(), _named(run.text("PREFIX"))
-        water = Water(lonlat_batches(run.inputs["WATER"], run.feedback.part(0, 0.3)))
+        water = Water(lonlat_batches(run.inputs["WATER"], run.feedback.part(0, 0.3)), run.feedback)
         table = water_distances(districts.polygons, water, run.feedback.part(0.3, 1))
         table = table.rename(columns={old.name: f.name for old, f in zip(fields.WATER, new)})
         run.write("OUTPUT", districts, table, new)

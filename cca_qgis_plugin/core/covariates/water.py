@@ -26,14 +26,16 @@ _TOO_FAR_KM = 1000
 class Water:
     """An index of water. A k-d tree finds near vertices; distance is to the segments at them."""
 
-    def __init__(self, batches: Iterable[np.ndarray]) -> None:
+    def __init__(self, batches: Iterable[np.ndarray], feedback: Feedback) -> None:
         prepared = list(in_threads(_prepare, batches))
         if not sum(len(joined) for _, joined, _ in prepared):
             raise InputError(tr("The water layers have no geometry. Check their filters."))
         vertices, self._joined, bodies = (np.concatenate(part) for part in zip(*prepared))
         del prepared
         self._vertices = vertices
-        self._tree = KDTree(vertices, leafsize=32, balanced_tree=False, compact_nodes=False)
+        self._tree = feedback.wait_for(
+            lambda: KDTree(vertices, leafsize=32, balanced_tree=False, compact_nodes=False)
+        )
         self._bodies = shapely.STRtree(bodies)
 
     def distance_km(self, lonlat: np.ndarray, owner: np.ndarray, slack_km: float) -> np.ndarray:
