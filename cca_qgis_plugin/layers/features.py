@@ -18,24 +18,24 @@ from .schema import joined, surviving
 @dataclass(frozen=True)
 class Features:
     fields: QgsFields
-    rows: list[list[Any]]
+    rows: Sequence[Sequence[Any]]
     geometries: Sequence[QgsGeometry] = ()
     kind: Qgis.WkbType = Qgis.WkbType.NoGeometry
     crs: QgsCoordinateReferenceSystem = field(default_factory=QgsCoordinateReferenceSystem)
 
     @classmethod
     def of_table(cls, frame: pd.DataFrame, fields: Fields) -> Features:
-        return cls(QgsFields(), [[]] * len(frame)).plus(frame, fields)
+        return cls(QgsFields(), [()] * len(frame)).plus(frame, fields)
 
     def plus(self, frame: pd.DataFrame, fields: Fields) -> Features:
         """With those of `fields` that the frame has, and without what they replace or outdate."""
         kept = surviving(self.fields, fields)
         new = [each for each in fields if each.name in frame]
         columns = [frame[each.name].to_numpy(object, na_value=None).tolist() for each in new]
-        added = list(map(list, zip(*columns))) if new else [[] for _ in self.rows]
-        if kept:
-            added = [[row[place] for place in kept] + more for row, more in zip(self.rows, added)]
-        return replace(self, fields=joined(map(self.fields.at, kept), new), rows=added)
+        old = [[row[place] for row in self.rows] for place in kept]
+        # Tuples, because this many lists would set off Python's full garbage collection.
+        rows = list(zip(*old, *columns)) or [()] * len(self.rows)
+        return replace(self, fields=joined(map(self.fields.at, kept), new), rows=rows)
 
     def drawn_as(
         self, shapes: np.ndarray, kind: Qgis.WkbType, crs: QgsCoordinateReferenceSystem
@@ -61,7 +61,7 @@ class Features:
     def __iter__(self) -> Iterator[QgsFeature]:
         for number, row in enumerate(self.rows):
             feature = QgsFeature(self.fields)
-            feature.setAttributes(row)
+            feature.setAttributes(list(row))
             if self.geometries:
                 feature.setGeometry(self.geometries[number])
             yield feature

@@ -39,8 +39,8 @@ def person_years(
     frame, count = rows.frame, len(codes)
     district, sex = frame["district"].to_numpy(), np.minimum(frame["sex"].to_numpy(), UNKNOWN)
     year, years = pd.factorize(frame["year"].to_numpy(), sort=True)
-    shape = (count, 3, len(years))
-    census = np.ravel_multi_index((district, sex, year), shape)
+    shape = (count, len(years), 3)
+    census = np.ravel_multi_index((district, year, sex), shape)
     given = np.bincount(census, minlength=np.prod(shape)).reshape(shape) > 0
     table = rows.ages.table.name
     period = period.covered_by(years, table)
@@ -54,10 +54,10 @@ def person_years(
     by_band = by_band.reshape(*shape, BANDS)
     yearly = _in_each_year(by_band, given, years, period, codes)
 
-    has_sex = given.any(axis=2)[:, [MALE, FEMALE]]
+    has_sex = given.any(axis=1)[:, [MALE, FEMALE]]
     lacks_a_sex = (has_sex.sum(axis=1) == 1) & has_sex.all(axis=1).any()
     people = by_band.sum(axis=3)
-    emptied = (given & (people == 0)).any(axis=2) & people.any(axis=2)
+    emptied = (given & (people == 0)).any(axis=1) & people.any(axis=1)
     if (coarser := (starts != starts.any(axis=0)).any(axis=1)).any():
         feedback.info(
             tr(
@@ -91,14 +91,14 @@ def _uneven_villages(frame: pd.DataFrame, count: int) -> np.ndarray:
 def _in_each_year(
     people: np.ndarray, given: np.ndarray, years: np.ndarray, period: Period, codes: AreaCodes
 ) -> np.ndarray:
-    """From district, sex, given year and band, to district, year of the study, sex and band."""
+    """From the table's years to the study's. The axes are district, year, sex and band."""
     if (
         period.years
         and np.array_equal(years, period.years)
-        and (given.all(2) == given.any(2)).all()
+        and (given.all(1) == given.any(1)).all()
     ):
-        return np.ascontiguousarray(people.swapaxes(1, 2))
-    series = given.reshape(-1, len(years))
+        return people
+    series = given.swapaxes(1, 2).reshape(-1, len(years))
     examples, pattern = patterns(series)
     yearly = np.zeros((len(codes), len(period.years or [0]), 3, BANDS))
     for number, has in enumerate(series[examples]):
@@ -118,7 +118,7 @@ def _in_each_year(
         weights = np.zeros((len(years), yearly.shape[1]))
         weights[has] = period.weights(years[has])
         yearly[district, :, sex] = np.einsum(
-            "gy,dgb->dyb", weights, people[district, sex], optimize=True
+            "gy,dgb->dyb", weights, people[district, :, sex], optimize=True
         )
     return yearly
 
