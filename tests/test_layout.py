@@ -73,7 +73,7 @@ def test_the_page_prints_no_number_but_the_legends_and_the_scales(printed, proje
     layer.setLabelsEnabled(True)
     text = printed(layer, SOURCE="The registry")
     scales = {f"{bar.unitsPerSegment():g}" for bar in items(project, QgsLayoutItemScaleBar)}
-    shown = " ".join([layer.attributeAlias(1), *legend(layer)])
+    shown = " ".join([layer.attributeAlias(1), *legend(layer), *REGIONS])
     assert numbers(text) == numbers(shown) | scales | {"0"}
     assert all(words in text for words in ("spatial count model", "Source: The registry"))
     assert layer.labelsEnabled()
@@ -224,3 +224,12 @@ def test_far_regions_get_a_panel_and_those_that_touch_share_one(seed):
     assert [(title, len(rows)) for title, rows in areas] == [("A, B", 32), ("C", 16), ("D", 16)]
     assert len(far_apart(bounds, np.zeros(65, int), [])) == 3
     assert len(far_apart(bounds[:32], region[:32], list("AB"))) == 1
+
+
+def test_an_island_stays_in_the_frame_of_its_mainland(project):
+    land = rates()
+    shapes = [shapely.from_wkt(feature.geometry().asWkt()) for feature in land.getFeatures()]
+    west, south, _, _ = shapely.total_bounds(shapes[20:])
+    island = shapely.box(west - 0.2, south, west - 0.18, south + 0.02)
+    run("layout", LAYERS=[to_layer({"asr": np.arange(41.0)}, [*shapes, island])], OUTPUT=None)
+    assert len(items(project, QgsLayoutItemMap)) == 2

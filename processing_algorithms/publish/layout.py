@@ -48,7 +48,7 @@ class Layout(Algorithm):
         formats = "PDF (*.pdf);;PNG (*.png);;SVG (*.svg)"
         return [
             QgsProcessingParameterMultipleLayers("LAYERS", tr("Layers (one to three)"), kind),
-            p.field("REGION", tr("Region field"), "LAYERS", suggest="region"),
+            p.field("REGION", tr("Region field (recognised if unset)"), "LAYERS"),
             p.text("TITLE", tr("Title")),
             p.text("SOURCE", tr("Source of the data")),
             QgsProcessingParameterFileDestination("OUTPUT", tr("Page"), formats, optional=True),
@@ -65,6 +65,8 @@ class Layout(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
+        from ...cca_qgis_plugin.core.registry.columns import region_field
+        from ...cca_qgis_plugin.layers.attributes import attribute_table
         from ...cca_qgis_plugin.layers.layouts.content import for_project, frames_of
         from ...cca_qgis_plugin.layers.layouts.page import Page, export, make_layout
         from ...cca_qgis_plugin.layers.read.places import read_districts
@@ -73,7 +75,8 @@ class Layout(Algorithm):
         layers = [for_project(layer, self._project, by_path) for layer, by_path in self._layers]
         _say_what_is_not_shown(layers, run)
         districts = [read_districts(source, run.feedback) for source in run.inputs["LAYERS"]]
-        frames = frames_of(districts, run.text("REGION"), self._project.transformContext())
+        region = run.text("REGION") or region_field(attribute_table(districts[0]), run.feedback)
+        frames = frames_of(districts, region, self._project.transformContext())
         texts = (run.text(name).strip() for name in ("TITLE", "SOURCE"))
         self._page = Page(self._project, layers, frames, *texts)
         self._layout = layout = make_layout(self._page)

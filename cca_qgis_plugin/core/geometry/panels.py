@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import shapely
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
@@ -13,6 +14,7 @@ from scipy.sparse.csgraph import connected_components
 _MOST_PANELS = 8
 _MOST_NAMES = 3  # in a title
 _NEAR = 0.01  # of the whole map's longer side
+_ISLAND, _OFFSHORE = 0.15, 0.5  # its side and its distance, over the side of the mainland
 # Panels must take less than this share of the whole map's area. Regions gain a title by them too.
 _WORTH_BY_REGION, _WORTH_BY_LAND = 0.85, 0.5
 
@@ -50,11 +52,25 @@ def _groups(bounds: np.ndarray, region: np.ndarray) -> np.ndarray:
         choices.insert(0, (np.hstack([near, same_region]), _WORTH_BY_REGION))
     for links, worth in choices:
         graph = sparse.coo_array((np.ones(links.shape[1], bool), links), (len(bounds),) * 2)
-        count, group = connected_components(graph)
-        areas = (_size(bounds[group == number]).prod() for number in range(count))
-        if count <= _MOST_PANELS and sum(areas) < worth * _size(bounds).prod():
+        group = _with_islands(bounds, connected_components(graph)[1])
+        areas = [_size(bounds[group == number]).prod() for number in np.unique(group)]
+        if len(areas) <= _MOST_PANELS and sum(areas) < worth * _size(bounds).prod():
             return group
     return np.zeros(len(bounds), int)
+
+
+def _with_islands(bounds: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """A small group joins a far larger one off which it lies, or it would fill a panel."""
+    corners = pd.DataFrame(bounds).groupby(group).agg({0: "min", 1: "min", 2: "max", 3: "max"})
+    boxes, sides = (
+        shapely.box(*corners.to_numpy().T),
+        np.ptp(corners.to_numpy().reshape(-1, 2, 2), axis=1).max(axis=1),
+    )
+    large = np.argsort(-sides)[:_MOST_PANELS]
+    gaps = shapely.distance(boxes[:, None], boxes[large])
+    gaps[(sides[:, None] > _ISLAND * sides[large]) | (gaps > _OFFSHORE * sides[large])] = np.inf
+    joined = np.where(np.isfinite(gaps).any(axis=1), large[gaps.argmin(axis=1)], corners.index)
+    return joined[group]
 
 
 def _size(bounds: np.ndarray) -> np.ndarray:
