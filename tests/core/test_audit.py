@@ -270,3 +270,13 @@ def test_a_thin_first_year_stays_out_of_a_rarer_cancers_period(asr, cases, seed)
     log = Log()
     asr(cases.sample(700, random_state=seed), log=log, START_YEAR=None, END_YEAR=None)
     assert "2012 to 2021" in log
+
+
+def test_a_province_that_joins_late_leaves_the_others_their_years(asr, thai, cases, tmp_path):
+    since = thai[0].assign(since=np.where(thai[0]["ADM1_EN"] == "Khon Kaen", 2016, 2012))
+    cases = cases[~cases["address"].str.startswith("40") | (cases["diagnosed"] >= "2016")]
+    report = tmp_path / "report.html"
+    unset = {"START_YEAR": None, "END_YEAR": None, "REPORT": str(report)}
+    found, given = (asr(cases, None, since, COVER_FROM="since", **each) for each in (unset, {}))
+    assert found["CASES_COUNTED"] == given["CASES_COUNTED"]
+    assert "2016–2021 only, and their rates are for those years: Khon Kaen" in report.read_text()

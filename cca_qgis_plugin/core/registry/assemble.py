@@ -137,7 +137,7 @@ def _dated(
         records = records.assign(district=sources.located[ledger.rows], village=0)
     if not given and not (scope.person_years and not first and not last):
         ours = records.query("district >= 0 and year > 0")
-        if years := whole_years(*(ours[name].to_numpy() for name in ("year", "month", "cases"))):
+        if years := _whole_years(ours, scope.cover):
             first, last = first or years[0], last or years[-1]
             feedback.info(
                 tr(
@@ -147,6 +147,18 @@ def _dated(
                 )
             )
     return records, Period.between(first, last, scope.person_years)
+
+
+def _whole_years(records: pd.DataFrame, cover: np.ndarray) -> range | None:
+    """Districts that join or leave change the counts, so each cover is judged alone."""
+    first, last = cover[records["district"]].T
+    records = records.assign(first=first, last=last).query("first <= year <= last")
+    spans = [
+        whole_years(*(part[name].to_numpy() for name in ("year", "month", "cases")))
+        for _, part in records.groupby(["first", "last"])
+    ]
+    found = [span for span in spans if span]
+    return range(min(s.start for s in found), max(s.stop for s in found)) if found else None
 
 
 def _covered(cover: np.ndarray, years: range | None) -> np.ndarray:
