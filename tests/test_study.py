@@ -111,10 +111,29 @@ def test_a_rare_cancer_leaves_no_small_count_in_a_report_or_model_file(sample, t
     assert "Synthetic South 131 × × ×" in table
     assert "Synthetic Central 124 × × ×" in table  # or the total would give the South's
     assert "Synthetic North 100 37" in table
+    assert "lowest in" not in table  # it is the South, which is withheld
+    assert "are taken as covered: Synthetic South." in table
+    scores = to_frame(results["metrics"]).groupby("region")["rmse"].count()
+    assert list(scores.index[scores == 0]) == ["Synthetic South"]
     with zipfile.ZipFile(results["model_file"]) as archive:
         notes = re.search('"notes": "(.*?)"', archive.read("model.json").decode()).group(1)
     assert "Synthetic South" not in notes
     assert output("suppress", INPUT=results["smoothed"])["asr_class"].notna().all()
+
+
+def test_the_report_of_very_few_cases_has_no_map_and_names_no_district(sample, tmp_path):
+    cases = pd.read_csv(sample / "cases.csv", dtype=str).query("site == 'C22.1'")
+    cases = cases.query("'2012' < diagnosed < '2022'")
+    cases = cases[cases["address"].str[1] != "4"].sample(11, random_state=1)
+    cases.assign(age=["", *cases["age"][1:]]).to_csv(tmp_path / "few.csv", index=False)
+    parameters = layers_alone(sample_parameters(sample)) | {"CASES": str(tmp_path / "few.csv")}
+    log = Log()
+    results = study(log, **parameters, START_YEAR=2012, END_YEAR=2021, FOLDER=str(tmp_path / "o"))
+    assert "These regions have no case" in log
+    assert "<use" not in Path(results["report"]).read_text("utf-8")
+    text = text_of(results["report"])
+    assert "no case of known age" in text
+    assert not any(name in text for name in to_frame(results["rates"])["name"])
 
 
 def test_without_dates_the_series_are_left_empty_and_the_rest_is_made(sample, tmp_path):

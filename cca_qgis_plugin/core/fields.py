@@ -14,6 +14,7 @@ class Reveals(Enum):
     """What a reader could learn about cases from a field."""
 
     NOTHING = auto()
+    TOTAL = auto()  # it is made from all the cases, and tells of them only if they are very few
     CASES = auto()  # the district's count
     CASES_BY_SEX = auto()
     TARGET = auto()  # whatever the target of a model reveals
@@ -32,6 +33,10 @@ class Field:
     scope: str = ""  # the sex and the years that it is for
 
     @property
+    def tells_of_a_district(self) -> bool:
+        return self.reveals not in (Reveals.NOTHING, Reveals.TOTAL)
+
+    @property
     def alias(self) -> str:
         text = f"{self.label} ({self.unit})" if self.unit else str(self.label)
         text += f", {self.part}" if self.part else ""
@@ -42,7 +47,8 @@ Fields = tuple[Field, ...]
 _DASH = " – "
 
 _PER_100_000, _FLAG = phrase("per 100,000"), phrase("1 = yes")
-_CASES, _BY_SEX, _TARGET = Reveals.CASES, Reveals.CASES_BY_SEX, Reveals.TARGET
+_CASES, _BY_SEX = Reveals.CASES, Reveals.CASES_BY_SEX
+_TARGET, _TOTAL = Reveals.TARGET, Reveals.TOTAL
 
 
 def _with_limits(field: Field, stem: str = "") -> Fields:
@@ -88,14 +94,14 @@ RATES = (
     *_with_limits(Field("asr_f", phrase("Female ASR"), _BY_SEX, unit=_PER_100_000)),
     Field("asr_3564", phrase("ASR at ages 35-64"), _CASES, unit=_PER_100_000),
     Field("cum_risk", phrase("Cumulative risk at ages 0-74"), _CASES, unit="%"),
-    Field("expected", phrase("Expected cases")),
+    Field("expected", phrase("Expected cases"), _TOTAL),
     *_with_limits(Field("sir", phrase("Standardised incidence ratio"), _CASES)),
     Field("area_km2", phrase("Area"), unit=phrase("km²")),
     Field("pop_dens", phrase("Population density"), unit=phrase("per km²")),
     Field("unstable", phrase("Under 16 cases"), _CASES, int, _FLAG),
     Field("rate_note", phrase("Why a rate is NULL"), _BY_SEX, str),
     Field("pop_scr", phrase("People of screening age")),
-    Field("exp_scr", phrase("Their expected cases a year")),
+    Field("exp_scr", phrase("Their expected cases a year"), _TOTAL),
     SUMMED_IN,
 )
 SMOOTHED = (
@@ -125,29 +131,30 @@ SMOOTHED_SERIES = (
     Field("forecast", phrase("Forecast"), kind=int, unit=_FLAG),
     _YEARS,
 )
+# A cluster's p-value gives its count to anyone who runs the scan with each count in turn.
 SCAN = (
-    Field("scan_rank", phrase("Rank of its cluster"), kind=int),
+    Field("scan_rank", phrase("Rank of its cluster"), _TOTAL, int),
     Field("scan_rr", phrase("Relative risk of its cluster"), Reveals.OTHERS),
-    Field("scan_p", phrase("p-value of its cluster")),
+    Field("scan_p", phrase("p-value of its cluster"), Reveals.OTHERS),
 )
 CLUSTERS = (
-    Field("rank", phrase("Rank"), kind=int),
-    Field("districts", phrase("Districts"), kind=int),
+    Field("rank", phrase("Rank"), _TOTAL, int),
+    Field("districts", phrase("Districts"), _TOTAL, int),
     Field("cases", phrase("Cases"), _CASES, int),
-    Field("expected", phrase("Expected cases")),
+    Field("expected", phrase("Expected cases"), _TOTAL),
     Field("rr", phrase("Relative risk"), _CASES),
     Field("llr", phrase("Log likelihood ratio"), Reveals.OTHERS),
-    Field("p_value", phrase("p-value"), _CASES),
+    Field("p_value", phrase("p-value"), Reveals.OTHERS),
     Field("first", phrase("First period"), kind=int),
     Field("last", phrase("Last period"), kind=int),
 )
 PRIORITIES = (
-    Field("priority", phrase("Priority (1 first)"), kind=int),
+    Field("priority", phrase("Priority (1 first)"), _TOTAL, int),
     Field("cases_yr", phrase("Cases a year at screening age"), _CASES),
     Field("per_1000", phrase("Cases a year per 1,000 people of screening age"), _CASES),
-    Field("cum_people", phrase("People of screening age, down to this priority")),
+    Field("cum_people", phrase("People of screening age, down to this priority"), _TOTAL),
     Field("cum_share", phrase("Share of the cases, down to this priority"), Reveals.OTHERS),
-    Field("chosen", phrase("Chosen for screening"), kind=int, unit=_FLAG),
+    Field("chosen", phrase("Chosen for screening"), _TOTAL, int, _FLAG),
 )
 CLASS = Field("asr_class", phrase("Class of the rate"), kind=str)
 MAP_CLASS = Field("map_class", phrase("Class on the map"), kind=str)
@@ -177,7 +184,7 @@ STATIONS = (
 
 def predicted_by(key: str) -> Field:
     model = MODELS[key]
-    reveals = Reveals.OTHERS if model.solvable else Reveals.NOTHING
+    reveals = Reveals.OTHERS if model.solvable else _TOTAL
     label = phrase("Predicted: {model}", model=model.label)
     return Field(f"pred_{short_key(key)}", label, reveals, target="")
 
@@ -190,7 +197,7 @@ def residual_of(key: str) -> Field:
 
 
 OBSERVED = Field("observed", phrase("Observed"), _TARGET, target="")
-BEST_PREDICTION = _with_limits(Field("pred", phrase("Predicted"), target=""))
+BEST_PREDICTION = _with_limits(Field("pred", phrase("Predicted"), _TOTAL, target=""))
 RELIABLE = Field("reliable", phrase("The model's scores hold here"), kind=int, unit=_FLAG)
 BEST_RESIDUAL = (
     Field("res", phrase("Observed minus predicted"), _TARGET, target=""),

@@ -36,7 +36,8 @@ def sequential_classes(values: np.ndarray) -> list[ValueClass]:
         return []
     low, high = values.min(), values.max()
     inner = np.quantile(values, [0.2, 0.4, 0.6, 0.8, 0.95])
-    inner = np.unique(_rounded(inner, np.ptp(inner) / 2 or abs(high) or 1))
+    # Breaks in the third digit would draw noise, which for a rare disease is single cases.
+    inner = np.unique(_rounded(inner, max(np.ptp(inner) / 2, abs(inner[0])) or abs(high) or 1))
     # A digit fewer, where that moves no break by more than a quarter of the narrowest class.
     coarser = _rounded(inner, 10 * (np.ptp(inner) / 2 or abs(high) or 1))
     if len(inner) > 1 and np.abs(coarser - inner).max() <= np.diff(inner, prepend=0).min() / 4:

@@ -63,7 +63,7 @@ def public_copy(
         label = tr("Under {count} cases, or hidden to protect such a count", count=threshold)
     added = pd.DataFrame({fields.WITHHELD.name: [label if w else None for w in published.withheld]})
     style, hatch = None, styles.Hatch(label, fields.WITHHELD.name, label, 110)
-    if districts := original.districts:
+    if (districts := original.districts) and not published.too_few:
         maps = {fields.CLASS.name: _rate_classes(districts)}
         if drawn and drawn.field in _ESTIMATES:
             maps[fields.MAP_CLASS.name] = drawn

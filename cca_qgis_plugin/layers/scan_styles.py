@@ -13,7 +13,7 @@ _RANKED = ("#a50f15", "#f16913", "#6a51a3", "#dd3497", "#fec44f")
 _OTHERS = "#fcbba1"
 
 
-def scan_style(clusters: pd.DataFrame, name_field: str) -> Style:
+def scan_style(clusters: pd.DataFrame, name_field: str, by_region: bool) -> Style:
     """The legend gives no relative risk, from which a small cluster's cases could be worked out."""
     shown, is_cluster = significant(clusters), f'"scan_p" <= {SIGNIFICANCE}'
     rules = [
@@ -24,7 +24,10 @@ def scan_style(clusters: pd.DataFrame, name_field: str) -> Style:
         further = f'{is_cluster} AND "scan_rank" > {len(_RANKED)}'
         rules.append(Rule(tr("Further clusters"), further, _OTHERS))
     rules.append(Rule(tr("In no significant cluster"), f'"scan_p" > {SIGNIFICANCE}', NEUTRAL))
-    return by_rules(rules, "scan_p", name_field, heading=tr("Clusters of high risk (p ≤ 0.05)"))
+    heading = tr("Clusters of high risk (p ≤ 0.05)")
+    if by_region:
+        heading = tr("Clusters of high risk for their region (p ≤ 0.05)")
+    return by_rules(rules, "scan_p", name_field, heading=heading)
 
 
 def _label(rank: int, first: int, last: int) -> str:

@@ -39,11 +39,16 @@ class IncidencePart:
     forecast_check: str = ""
 
     @cached_property
-    def _summary(self) -> pd.DataFrame:
-        """As cca:suppress would hide it. Rounding is left to the tables."""
+    def _hidden(self) -> pd.DataFrame:
+        """The cells of the summary that cca:suppress would hide. Rounding is left to the tables."""
         summary = self.rates.summary
         hidden = publishable(Table("", summary), FEWEST_STABLE, [], ()).hidden
-        return summary.assign(**{name: summary[name].mask(rows) for name, rows in hidden.items()})
+        cells = pd.DataFrame(hidden, summary.index).reindex_like(summary).fillna(False)
+        return cells.astype(bool).where(summary["cases"].notna(), False, axis=0)
+
+    @cached_property
+    def _summary(self) -> pd.DataFrame:
+        return self.rates.summary.mask(self._hidden)
 
     def _cells(self, name: str, form: str = "", limits: str = "") -> list[str]:
         """A column of the summary as text; `limits` is the stem of their fields."""
@@ -53,7 +58,7 @@ class IncidencePart:
 
         def text(row: int) -> str:
             if pd.isna(shown[name][row]):
-                return _UNKNOWN if pd.isna(self.rates.summary[name][row]) else _WITHHELD
+                return _WITHHELD if self._hidden[name][row] else _UNKNOWN
             value = _rounded(shown[name][row], form)
             if not limits or pd.isna(shown[f"{limits}_lo"][row]):
                 return value
@@ -107,7 +112,7 @@ class IncidencePart:
                 asr=asr[-1],
             )
         ]
-        if len(regions) > 1:
+        if len(regions) > 1 and not self._hidden["asr"].any():  # a hidden one may be either
             high, low, plain = regions.idxmax(), regions.idxmin(), self._cells("asr")
             lines.append(
                 tr(
@@ -132,10 +137,18 @@ class IncidencePart:
     def _decisions(self) -> list[str]:
         lines = [str(self.plan)] if self.plan else []
         if self.clusters is not None and (count := len(significant(self.clusters))):
-            lines.insert(
-                0, tr("Clusters of high risk that chance does not explain: {count}.", count=count)
+            sentence = tr(
+                "Clusters of high risk that chance does not explain: {count}.", count=count
             )
+            lines.insert(0, f"{sentence} {self.cluster_basis()}".strip())
         return lines
+
+    def cluster_basis(self) -> str:
+        by_region = self.rates.places.region is not None
+        return tr("Risk is measured against the rate of each district's own region.") * by_region
+
+    def coverage(self) -> list[str]:
+        return account.partly_covered(self.rates)
 
     def age_curve(self) -> Figure:
         return figures.age_curve(self.rates)
@@ -156,7 +169,6 @@ class IncidencePart:
                 tr("Districts"): found["districts"],
                 tr("Cases"): cells(shown["cases"], ",.0f"),
                 tr("Relative risk"): cells(shown["rr"], ".1f"),
-                tr("p-value"): cells(found["p_value"], ".3f"),
             }
         )
 
@@ -191,14 +203,22 @@ class IncidencePart:
 
     def quality(self) -> list[str]:
         rates, (age, sex) = self.rates, account.unknowns(self.rates)
-        notes = [*account.assumptions(rates), *account.nulls(rates)]
+        notes = [*account.assumptions(rates), *account.nulls(rates, public=True)]
+        if few := account.regions_under(rates, FEWEST_STABLE):
+            notes.append(
+                tr(
+                    "These regions have too few cases to show that the registry covers them, and "
+                    "are taken as covered: {names}.",
+                    names=few,
+                )
+            )
         if age:
             notes.append(tr("Counted cases of unknown age: {count}.", count=_count(age)))
         if sex and rates.registry.fields.sex:
             notes.append(tr("Counted cases of unknown sex: {count}.", count=_count(sex)))
         accepted = dict.fromkeys(finding.kind.value for finding in rates.accepted)
         notes += [tr("The analyst accepted this finding: {name}.", name=name) for name in accepted]
-        return notes if accepted else [*notes, tr("The audit of the registry left no doubt open.")]
+        return notes if accepted else [*notes, tr("The audit of the registry found no fault.")]
 
     def methods(self, mapped: list[str]) -> list[str]:
         """`mapped` names the maps that the report has."""

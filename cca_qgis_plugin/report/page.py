@@ -41,7 +41,8 @@ def write_report(
 ) -> None:
     """Either part, or both. `drawn` has their maps, by the names of the study's outputs."""
     content: dict[str, Any] = {"incidence": incidence, "e": None, "methods": []}
-    content["maps"] = _without_small_districts(drawn)
+    too_few = _cases(incidence, modelled) < FEWEST_STABLE  # then any map shows where they are
+    content["maps"] = {} if too_few else _without_small_districts(drawn)
     if modelled:
         evaluation, given = modelled
         content |= _of_models(replace(evaluation, notes="") if incidence else evaluation, given)
@@ -51,6 +52,13 @@ def write_report(
         places = incidence.rates.places.polygons, *incidence.rates.region_numbers
     page = _templates().get_template("report.html")
     path.write_text(page.render(panels=maps.make_panels(*places), **content), "utf-8")
+
+
+def _cases(incidence: IncidencePart | None, modelled: ModelsPart | None) -> float:
+    """NaN where a model was given no counts."""
+    if incidence:
+        return incidence.rates.registry.ledger.counted
+    return pd.Series(modelled.given.districts.cases if modelled else []).sum(min_count=1)
 
 
 def _without_small_districts(drawn: Mapping[str, Map]) -> dict[str, Map]:

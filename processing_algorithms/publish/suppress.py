@@ -72,4 +72,12 @@ class Suppress(Algorithm):
                 names=", ".join(published.hidden) or "-",
             )
         )
+        if published.too_few:
+            run.feedback.warn(
+                tr(
+                    "All rows together have under {count} cases. Even a class or a rank would "
+                    "show where they are, so none is given.",
+                    count=threshold,
+                )
+            )
         run.write_features("OUTPUT", *public_copy(original, self._drawn, published, threshold))

@@ -67,7 +67,7 @@ class Scan(Algorithm):
         settings = Settings(run.number("MAX_SHARE"), run.whole("REPLICATES"), run.whole("SEED"))
         places = places_of(districts, run.text("REGION"))
         table, clusters = scan(_counts(run, districts), places, settings, run.feedback)
-        style = scan_style(clusters, districts.name_field())
+        style = scan_style(clusters, districts.name_field(), bool(run.text("REGION")))
         run.write("OUTPUT", districts, table, fields.SCAN, style)
         run.write_table("CLUSTERS", clusters, fields.CLUSTERS)
 

@@ -114,8 +114,8 @@ def test_districts_and_regions_are_safe_together(seed):
 def test_series_are_rounded_so_that_no_total_gives_a_cell(rates, tmp_path):
     for name in ("SERIES", "REGION_SERIES"):
         before, after = to_frame(rates[name]), output("suppress", INPUT=rates[name])
-        assert after["asr"].isna().equals(before["cases"] < 16)
-        close(after["cases"], (before["cases"] / 5).round().where(before["cases"] >= 16) * 5)
+        assert after.loc[before["cases"] < 16, ["cases", "asr"]].isna().all(axis=None)
+        close(after["cases"], (before["cases"] / 5).round().where(after["asr"].notna()) * 5)
         assert after[["period", "pyears"]].equals(before[["period", "pyears"]])
     before.to_csv(tmp_path / "series.csv", index=False)
     close(
@@ -180,3 +180,56 @@ def test_a_map_of_priorities_stays_one(smoothed, tmp_path, to_file):
     public, original = run("suppress", INPUT=plan["OUTPUT"])["OUTPUT"], as_layer(plan["OUTPUT"])
     assert [c[0] for c in drawn_colours(public)] == [c[0] for c in drawn_colours(original)]
     assert to_frame(public)["asr_class"].notna().all()
+
+
+def test_no_period_is_hidden_alone():
+    """A total of 37, less a period that is shown as 20, would leave 15."""
+    series = {"code": list("aabb"), "period": [2012, 2017] * 2, "years": 5}
+    public = output("suppress", INPUT=to_layer(series | {"cases": [15, 22, 31, 44]}))
+    close(public["cases"], [np.nan, np.nan, 30, 45])
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_maps_of_tambons_and_of_amphoes_are_safe_together(seed):
+    from scipy.optimize import linprog
+
+    random = np.random.default_rng(seed)
+    codes = [f"TH{p}0{a}0{t}" for p in (40, 52) for a in range(1, 5) for t in range(1, 4)]
+    level = np.repeat(random.choice([2, 15, 40], 8), 3)
+    tambons = pd.DataFrame({"code": codes, "cases": random.poisson(level)})
+    amphoes = tambons.groupby(tambons["code"].str[:6])["cases"].sum().reset_index()
+    shown = pd.concat([suppress(tambons), suppress(amphoes.sample(frac=1, random_state=seed))])
+    areas = [*shown.dropna(subset="cases")["code"], "TH40", "TH52"]
+    members = np.array([tambons["code"].str.startswith(area) for area in areas], float)
+    for area in pd.concat([tambons, amphoes]).query("cases < 16")["code"]:
+        cell = tambons["code"].str.startswith(area).to_numpy(float)
+        known = {"A_eq": members, "b_eq": members @ tambons["cases"]}
+        low, high = (linprog(sign * cell, **known).fun for sign in (1, -1))
+        assert -high - low >= 1
+
+
+def test_a_scan_gives_no_p_value_and_no_cluster_that_chance_explains():
+    cases = np.full(100, 1)
+    cases[[0, 1, 10, 11]], cases[77] = 12, 7
+    layer = to_layer({"cases": cases, "expected": 1.0}, squares(100))
+    scan = run("scan", INPUT=layer, CLUSTERS="memory:")
+    assert list(to_frame(scan["CLUSTERS"])["p_value"] <= 0.05) == [True, False]
+    public, table = (output("suppress", INPUT=scan[name]) for name in ("OUTPUT", "CLUSTERS"))
+    assert list(public["scan_rank"].dropna().index) == [0, 1, 10, 11]
+    assert public[["scan_p", "scan_rr"]].isna().all(axis=None)
+    assert (public.loc[[0, 1, 10, 11], "map_class"] == "Cluster 1").all()
+    assert list(table.dropna(axis=1, how="all").iloc[0].dropna().index) == (
+        "rank districts cases expected rr".split()
+    )
+    assert table.iloc[1].drop("withheld").isna().all()
+
+
+def test_a_study_of_very_few_cases_gives_neither_their_number_nor_their_places(sample, tmp_path):
+    cases = pd.read_csv(sample / "cases.csv", dtype=str).query("site == 'C22.1'")
+    cases.sample(11, random_state=1).to_csv(tmp_path / "few.csv", index=False)
+    few = run("asr", **sample_parameters(sample) | {"CASES": str(tmp_path / "few.csv")}, **TABLES)
+    plan = run("priorities", INPUT=run("smoothrates", INPUT=few["OUTPUT"])["OUTPUT"])["OUTPUT"]
+    harmless = "fid code name region districts period years pyears area_km2 pop_dens pop_scr"
+    for table in (plan, *map(few.get, TABLES)):
+        left = output("suppress", INPUT=table).dropna(axis=1, how="all")
+        assert set(left) <= {*harmless.split(), "withheld"}

@@ -12,6 +12,8 @@ from ..clusters.neighbours import queen_neighbours
 from ..feedback import Feedback
 from ..geometry.ground import areas_km2
 from ..learners.catalogue import BASELINE, Options
+from ..rates.standardise import FEWEST_STABLE
+from ..rows import TrainingRows
 from ..scaling import Scaler
 from .carry_over import better_elsewhere
 from .metrics import noise_ceiling, score
@@ -53,7 +55,7 @@ def evaluate(
         region_field=given.region_field,
         districts=_districts(given),
         predictions=predictions,
-        metrics=metrics,
+        metrics=_without_few_cases(metrics, rows, given.regions),
         comparisons=comparisons,
         importance=_stacked({key: _importance(r, given.predictors) for key, r in learners.items()}),
         effects=_stacked({key: _effects(r, given.predictors) for key, r in learners.items()}),
@@ -69,6 +71,14 @@ def evaluate(
         tuned={key: result.final.chosen for key, result in results.items() if result.final.chosen},
     )
     return replace(evaluation, best_elsewhere=better_elsewhere(evaluation) or best)
+
+
+def _without_few_cases(metrics: pd.DataFrame, rows: TrainingRows, names: list[str]) -> pd.DataFrame:
+    """The scores of a region with very few cases judge nothing, and can say that it has none."""
+    cases = pd.Series(rows.cases).groupby(rows.region).sum(min_count=1)
+    few = [name for number, name in enumerate(names) if cases.get(number, 0) < FEWEST_STABLE]
+    scores = metrics.columns.difference(["model", "scheme", "region", "n"])
+    return metrics.assign(**metrics[scores].mask(metrics["region"].isin(few), axis=0))
 
 
 def _districts(given: TrainingSet) -> pd.DataFrame:

@@ -20,7 +20,7 @@ from .schemes import FEWEST_TO_FIT
 def is_from_cases(name: str) -> bool:
     """Whether a field is one of ours that is worked out from a district's cases."""
     field = fields.named(name)
-    return field is not None and field.reveals != fields.Reveals.NOTHING
+    return field is not None and field.tells_of_a_district
 
 
 def models_to_run(chosen: Sequence[str], has_counts: bool, feedback: Feedback) -> list[str]:

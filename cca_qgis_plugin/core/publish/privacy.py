@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from .. import fields
+from ..clusters.scan import SIGNIFICANCE
 from ..errors import InputError
 from ..fields import Field, Reveals
 from ..i18n import tr
@@ -33,6 +34,7 @@ class Published(NamedTuple):
     hidden: dict[str, np.ndarray]  # by field, the rows that become NULL
     values: dict[str, np.ndarray]  # by field, the rounded numbers that replace its own
     counts_rounded: bool
+    too_few: bool  # all the rows together have a small count, so nothing made from it stays
 
     def applied_to(self, frame: pd.DataFrame) -> pd.DataFrame:
         frame = frame.assign(**self.values)
@@ -62,6 +64,12 @@ class _Cells:
             return np.full(len(self.table), np.nan)
         return read_numbers(self.table, self.names[place])
 
+    def texts(self, name: str) -> np.ndarray:
+        place = find_name(name, self.names)
+        if place is None:
+            return np.full(len(self.table), "", object)
+        return self.table.frame[self.names[place]].map(as_text).to_numpy(object)
+
     def equal(self, first: str, second: str) -> bool:
         known = np.isfinite(self[first])
         return bool(known.any()) and np.allclose(self[first][known], self[second][known])
@@ -79,15 +87,21 @@ def publishable(
         )
     declared, of_regions, across = _kind(cells)
     cases = cells["cases"]
+    part = ~_is_total(cells) if of_regions or across else np.ones(len(cases), bool)
+    too_few = bool(np.nansum(cases[part] if part.any() else cases) < threshold)
     if across:
-        small = by_sex = cases < threshold
+        small = by_sex = _hidden_across(cells, threshold)
     else:
-        small, by_sex = _hidden_rows(cells, threshold, regions, of_regions)
+        small, by_sex = _hidden_rows(cells, threshold, [] if of_regions else regions, part)
     withheld = small & np.isfinite(cases)
+    # A cluster that chance explains says only that there are cases in it.
+    by_chance = cells["p_value" if across else "scan_p"] > SIGNIFICANCE
+    small = small | (by_chance & across)
     # A count that is NULL cannot be shown to be large.
     small, by_sex = small | np.isnan(cases), by_sex | np.isnan(cases)
     rows = {
         Reveals.NOTHING: np.zeros(len(cases), bool),
+        Reveals.TOTAL: too_few | (by_chance & across),
         Reveals.CASES: small,
         Reveals.CASES_BY_SEX: by_sex,
         Reveals.TARGET: small if _target_is_pooled(cells) else by_sex,
@@ -101,7 +115,7 @@ def publishable(
         if own is None:
             unknown.append(name)
         if field:
-            hidden[name] = rows[_reveals(field, cells)]
+            hidden[name] = rows[_reveals(field, cells)] | (by_chance & (field in fields.SCAN))
             if (
                 field.kind is float
                 and field not in fields.EXACT
@@ -115,7 +129,8 @@ def publishable(
         if cells.has("rr"):  # or it would give the count back
             ratio = cells["rr"] * values["cases"] / np.maximum(cases, 1)
             values["rr"] = small_counts.significant(ratio, digits)
-    return Published(withheld, {n: h for n, h in hidden.items() if h.any()}, values, across)
+    hidden = {name: rows for name, rows in hidden.items() if rows.any()}
+    return Published(withheld, hidden, values, across, too_few)
 
 
 def _kind(cells: _Cells) -> tuple[dict[str, Field], bool, bool]:
@@ -129,26 +144,31 @@ def _kind(cells: _Cells) -> tuple[dict[str, Field], bool, bool]:
     return fields.OF_DISTRICTS, False, False
 
 
+def _is_total(cells: _Cells) -> np.ndarray:
+    """In a table of regions, the rows for all of them."""
+    return cells.texts("region") == "" if cells.has("region") else np.zeros(len(cells.table), bool)
+
+
 def _hidden_rows(
-    cells: _Cells, threshold: int, regions: Sequence[pd.Series], of_regions: bool
+    cells: _Cells, threshold: int, regions: Sequence[pd.Series], part: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows whose count is hidden, and those whose counts by sex are."""
-    cases, sexes = cells["cases"][:, None], np.column_stack([cells["cases_m"], cells["cases_f"]])
+    counts = np.column_stack([cells[name] for name in ("cases", "cases_m", "cases_f")])
+    small, by_sex = counts[:, 0] < threshold, (counts < threshold).any(axis=1)
+    if part.any():
+        groups = [pd.factorize(region, use_na_sentinel=False)[0] for region in regions]
+        small[part], by_sex[part] = small_counts.hidden_rows(counts[part], groups, threshold)
     # Rates by sex without their counts cannot be checked.
-    unchecked = np.full(len(cases), not (cells.has("cases_m") and cells.has("cases_f")))
-    if of_regions:
-        part = np.array([bool(text) for text in map(as_text, cells.table.frame["region"])], bool)
-        small, by_sex = cases[:, 0] < threshold, (sexes < threshold).any(axis=1)
-        small[part] = small_counts.hidden_regions(cases[part], threshold)
-        by_sex[part] = small_counts.hidden_regions(sexes[part], threshold, small[part])
-        return small, by_sex | small | unchecked
-    groups = [pd.factorize(region, sort=True, use_na_sentinel=False)[0] for region in regions]
-    small = by_sex = np.zeros(len(cases), bool)
-    # A row that is hidden for one grouping's sake may stand alone in another, so go round twice.
-    for group in 2 * (groups or [np.zeros(len(cases), int)]):
-        small, regional = small_counts.hidden_districts(cases, small, group, False, threshold)
-        by_sex, _ = small_counts.hidden_districts(sexes, by_sex | small, group, regional, threshold)
-    return small, by_sex | unchecked
+    return small, by_sex | (not (cells.has("cases_m") and cells.has("cases_f")))
+
+
+def _hidden_across(cells: _Cells, threshold: int) -> np.ndarray:
+    """A place's total is exact, and less its other periods could give one that is hidden alone."""
+    cases = cells["cases"]
+    if not cells.has("period"):
+        return cases < threshold
+    place = pd.factorize(cells.texts("code" if cells.has("code") else "region"))[0]
+    return small_counts.hidden_within(cases[:, None], cases < threshold, place, False, threshold)
 
 
 def _reveals(field: Field, cells: _Cells) -> Reveals:

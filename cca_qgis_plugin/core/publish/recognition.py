@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..feedback import Feedback
 from ..i18n import tr
 from ..registry.columns import region_field, unique_codes
-from ..tables.table import Table, find_name, missing_field
+from ..tables.table import Table, as_text, find_name, missing_field
 
 
 def keys_of(
@@ -21,7 +21,7 @@ def keys_of(
     region = _own_name(table, region) if region else region_field(table, feedback)
     kept = [_own_name(table, name) for name in keep]
     for name in kept:
-        if (field := fields.named(name)) and field.reveals != fields.Reveals.NOTHING:
+        if (field := fields.named(name)) and field.tells_of_a_district:
             message = tr(
                 "'{field}' would give hidden counts away. Remove it from the fields to keep.",
                 field=name,
@@ -32,7 +32,18 @@ def keys_of(
         pd.Series(column.rows([text or None for text in column.texts], object))
         for column in map(table.column, names)
     ]
-    return regions, [*kept, *unique_codes(table), *names]
+    codes = unique_codes(table)
+    for name in (name for name in codes if not name.lower().endswith("fid")):
+        regions += _larger_areas(table.frame[name].map(as_text))
+    return regions, [*kept, *codes, *names]
+
+
+def _larger_areas(codes: pd.Series) -> list[pd.Series]:
+    """Those that nested codes name, two digits to a level: rates can be made for each of them."""
+    digits = codes.str.extract(r"^[A-Za-z]*(\d+)$")[0]
+    if digits.str.len().nunique() != 1:
+        return []
+    return [digits.str[:length] for length in range(2, int(digits.str.len().max()) - 1, 2)]
 
 
 def _own_name(table: Table, name: str) -> str:

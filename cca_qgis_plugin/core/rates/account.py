@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..arrays import patterns
 from ..feedback import Feedback
-from ..i18n import tr
+from ..i18n import first_few, tr
 from ..registry.bands import BANDS
+from ..rows import region_names
 from ..tables.sex import UNKNOWN
 from .incidence import Incidence
 from .standardise import FEWEST_STABLE
@@ -38,17 +40,47 @@ def _by_region(rates: Incidence) -> list[str]:
     return [tr("By region: {rates}.", rates="; ".join(parts))] if 1 < len(parts) <= 10 else []
 
 
-def nulls(rates: Incidence) -> list[str]:
-    notes = rates.districts["rate_note"]
+def nulls(rates: Incidence, public: bool = False) -> list[str]:
+    """Why rates are NULL. `public` names no district for a reason that says it has a case."""
+    notes, sentences = rates.districts["rate_note"], []
+    for note, count in notes.value_counts().items():
+        has_cases = rates.districts["cases"][notes == note].gt(0).any()
+        named = rates.places.listed((notes == note).to_numpy())
+        sentences.append(
+            tr(
+                "'{layer}': {count} districts have a NULL rate ({reason}): {names}.",
+                layer=rates.places.layer,
+                count=count,
+                reason=_reason(note),
+                names=tr("their names are withheld") if public and has_cases else named,
+            )
+        )
+    return sentences
+
+
+def regions_under(rates: Incidence, cases: int) -> str:
+    """The names of the covered regions with fewer cases."""
+    regions = rates.summary.iloc[:-1]
+    return first_few(list(regions["region"][regions["cases"].lt(cases).fillna(False)]))
+
+
+def partly_covered(rates: Incidence) -> list[str]:
+    """A sentence for each run of years, short of the period, in which districts are covered."""
+    years, places = rates.registry.period.years, rates.places
+    covered = rates.registry.cube.person_years.any(axis=(2, 3))
+    examples, pattern = patterns(covered)
+    names = places.names if places.region is None else region_names(places.region).to_numpy()
     return [
         tr(
-            "'{layer}': {count} districts have a NULL rate ({reason}): {names}.",
-            layer=rates.places.layer,
-            count=count,
-            reason=_reason(note),
-            names=rates.places.listed((notes == note).to_numpy()),
+            "{count} districts are covered in {first}–{last} only, and their rates are for those "
+            "years: {names}.",
+            count=(pattern == number).sum(),
+            first=years[np.flatnonzero(within)[0]],
+            last=years[np.flatnonzero(within)[-1]],
+            names=first_few(list(dict.fromkeys(names[pattern == number]))),
         )
-        for note, count in notes.value_counts().items()
+        for number, within in enumerate(covered[examples])
+        if years and within.any() and not within.all()
     ]
 
 
@@ -73,8 +105,16 @@ def unknowns(rates: Incidence) -> tuple[float, float]:
 def log_rates(rates: Incidence, feedback: Feedback) -> None:
     table, ledger = rates.districts, rates.registry.ledger
     feedback.info(ledger.account())
-    for note in (*assumptions(rates), overall(rates), *_remarks(rates)):
+    for note in (*assumptions(rates), *partly_covered(rates), overall(rates), *_remarks(rates)):
         feedback.info(note)
+    if empty := regions_under(rates, 1):
+        feedback.warn(
+            tr(
+                "These regions have no case, and a rate of 0: {names}. If the registry does not "
+                "cover them, choose a field with each district's first year in it, NULL there.",
+                names=empty,
+            )
+        )
     for note in nulls(rates):
         feedback.warn(note)
     if unplaced := table["cases"].sum() - rates.regions.cases[-1].sum():
