@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import processing
 import pytest
-from osgeo import ogr
+from osgeo import gdal, ogr
 from qgis.core import (
     QgsApplication,
     QgsFillSymbol,
@@ -21,7 +21,7 @@ from qgis.core import (
 from cca_incidence.cca_qgis_plugin.layers.write import staging
 from tests.support.frames import Log, run, squares, to_frame, to_layer
 from tests.support.helpers import close, forms_parameters, legend, output, refused, water
-from tools.headless import sample_parameters
+from tools.headless import sample_parameters, thai_parameters
 
 
 def contents(folder):
@@ -104,7 +104,7 @@ def test_a_workbooks_other_sheets_are_spared(tmp_path):
     with pd.ExcelWriter(tmp_path / "b.xlsx") as book:
         for sheet in "ab":
             pd.DataFrame({"x": [1]}).to_excel(book, sheet_name=sheet)
-    with refused("several layers or sheets"):
+    with refused("other layers or sheets"):
         water(to_layer({}, squares(1)), OUTPUT=str(tmp_path / "b.xlsx"))
 
 
@@ -266,3 +266,31 @@ def test_the_layers_of_a_batch_get_names_that_tell_them_apart(project, tmp_path)
         processing.runAndLoadResults("cca:waterdistance", given)
     endings = {layer.name().partition("water")[2] for layer in project.mapLayers().values()}
     assert endings == {" – men", " – women", "", " (2)"}
+
+
+def test_an_input_that_is_opened_by_its_path_is_not_taken_for_the_output(data, database, project):
+    mine, log = project.addMapLayer(QgsVectorLayer(str(database), "mine")), Log()
+    for given in (str(database), str(database), mine):
+        into = {"INPUT": given, "OUTPUT": f"{database}|layername=rates"}
+        run("asr", log, **forms_parameters(data) | into)
+    assert tables(database) == {"mine": 3, "rates": 3}
+    assert mine.renderer().type() == "singleSymbol"
+    assert "Traceback" not in log
+
+
+def test_a_sheet_or_raster_of_the_users_is_not_replaced(data, tmp_path):
+    pd.DataFrame({"a": [1]}).to_excel(tmp_path / "book.xlsx", sheet_name="mine")
+    gdal.Translate(
+        str(tmp_path / "dem.gpkg"), str(data / "thailand/dem_srtm30plus_2km.tif")
+    ).Close()
+    before = contents(tmp_path)
+    for place, words in (
+        ("book.xlsx|layername=rates", "replace: mine"),
+        ("dem.gpkg", "replace: dem"),
+        ("folder.gdb", ".gdb"),
+    ):
+        with refused(words):
+            run("asr", **forms_parameters(data), OUTPUT=str(tmp_path / place))
+    assert contents(tmp_path) == before
+    beside = {"RASTER": str(tmp_path / "dem.gpkg"), "OUTPUT": f"{tmp_path}/dem.gpkg|layername=e"}
+    assert len(output("elevation", INPUT=thai_parameters()["INPUT"], **beside)) == 554

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +16,7 @@ from qgis.core import (
     QgsProperty,
     QgsProviderRegistry,
     QgsProviderSublayerDetails,
+    QgsRasterLayer,
 )
 
 DATABASES = (".gpkg", ".sqlite")
@@ -65,8 +68,17 @@ def layers_in(path: Path | str) -> list[QgsProviderSublayerDetails]:
     return QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(path))
 
 
+def rasters_in(path: Path) -> list[str]:
+    """The names of a GeoPackage's rasters."""
+    query = "SELECT table_name FROM gpkg_contents WHERE data_type NOT IN ('features', 'attributes')"
+    if path.suffix.lower() == ".gpkg" and path.is_file():
+        with closing(sqlite3.connect(path)) as database, suppress(sqlite3.Error):
+            return [name for (name,) in database.execute(query)]
+    return []
+
+
 def locations_of(source: QgsMapLayer | str) -> list[Location]:
-    """A database without a layer's name stands for all its layers."""
+    """The path of a database stands for all its layers, but a layer opened by it shows one."""
     if isinstance(source, str):
         parts = QgsProviderRegistry.instance().decodeUri("ogr", source)
     else:
@@ -76,4 +88,9 @@ def locations_of(source: QgsMapLayer | str) -> list[Location]:
     whole = Location(Path(parts["path"]), parts.get("layerName") or "")
     if whole.table or not whole.in_database or not whole.path.is_file():
         return [whole]
-    return [Location(whole.path, layer.name()) for layer in layers_in(whole.path)] or [whole]
+    tables = [layer.name() for layer in layers_in(whole.path)]
+    if isinstance(source, QgsRasterLayer):
+        tables = rasters_in(whole.path)
+    elif not isinstance(source, str):
+        tables = tables[parts.get("layerId") or 0 :][:1]
+    return [Location(whole.path, table) for table in tables] or [whole]

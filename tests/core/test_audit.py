@@ -231,7 +231,9 @@ def test_a_filter_or_count_under_a_strange_name_stops_the_run(asr, cases):
     [
         ("address", "999999", "unknown district code"),
         ("address", "000000", "unknown district code"),
+        ("address", "888888", "unknown district code"),
         ("diagnosed", "1900-01-01", "no date"),
+        ("diagnosed", "1970-01-01", "no date"),
         ("site", "999", "no site"),
         ("sex", "9", "unknown sex"),
     ],
@@ -280,3 +282,58 @@ def test_a_province_that_joins_late_leaves_the_others_their_years(asr, thai, cas
     found, given = (asr(cases, None, since, COVER_FROM="since", **each) for each in (unset, {}))
     assert found["CASES_COUNTED"] == given["CASES_COUNTED"]
     assert "2016–2021 only, and their rates are for those years: Khon Kaen" in report.read_text()
+
+
+def test_a_column_of_a_usual_name_is_never_passed_over(asr, cases):
+    short = cases.assign(diagnosed=cases["diagnosed"].str[2:4])
+    with refused("'diagnosed'", "CASE_DATE"):
+        asr(short, START_YEAR=2019)
+    chosen = asr(short, START_YEAR=2019, CASE_DATE="diagnosed")
+    close(chosen["OVERALL_ASR"], asr(START_YEAR=2019)["OVERALL_ASR"])
+    with refused("'site'", "CASE_SITE"):
+        asr(cases.assign(site="15" + cases["site"].str[2::2]))  # like ICD-9
+
+
+def test_copies_that_are_spelt_otherwise_or_scattered(asr, cases):
+    respelt = cases.assign(site=cases["site"].str.replace(".", ""))
+    scattered = pd.concat([cases, cases[some(cases, 0.15)]]).sort_values("diagnosed")
+    for twice in (pd.concat([cases, respelt]), scattered.drop(columns="case_id")):
+        with refused("repeat earlier ones"):
+            asr(twice)
+
+
+def test_numbers_that_start_again_each_year_are_no_copies(asr, cases):
+    numbers = cases.groupby([cases["diagnosed"].str[:4], cases["address"].str[:2]]).cumcount()
+    close(asr(cases.assign(case_id=numbers))["OVERALL_ASR"], ASR)
+
+
+def test_months_that_are_missing_within_the_period(asr, cases):
+    holed = cases[~cases["diagnosed"].between("2020-03", "2020-06-31")]
+    with refused("no case from 2020-03 to 2020-06"):
+        asr(holed, START_YEAR=2019)
+    cases.loc[cases["diagnosed"].str.startswith("2016"), "diagnosed"] = "2016-07-01"
+    close(asr(cases)["OVERALL_ASR"], ASR)
+
+
+def test_a_study_of_one_year_is_judged_by_the_years_around_it(asr, cases):
+    one_year, cut = {"START_YEAR": 2021}, cases[cases["diagnosed"] < "2021-04"]
+    assert asr(**one_year)["CASES_COUNTED"] == 713
+    for table in (cut, cut.assign(diagnosed=cut["diagnosed"].str[:4])):
+        with refused("163 cases in 2021", "choose a period without"):
+            asr(table, **one_year)
+
+
+def test_faults_that_are_small_in_all_and_large_in_one_province(asr, thai, cases):
+    people, in_surat = thai[2].astype({"population": float}), cases["address"].str[:2] == "84"
+    with refused("Surat Thani", "no date of diagnosis"):
+        asr(cases.assign(diagnosed=cases["diagnosed"].mask(in_surat & some(cases, 0.3))))
+    with refused("Surat Thani has 0 cases among males"):
+        asr(cases[~in_surat | (cases["sex"] == "2")])
+    for rows in (people["code"].str[:2] == "84", people["year"] == "2021"):
+        with refused("in thousands"):
+            asr(people=people.assign(population=people["population"] / np.where(rows, 1000, 1)))
+
+
+def test_canregs_record_status_in_words(asr, cases):
+    deleted = cases[some(cases, 0.2)].assign(RECS="Deleted", case_id=lambda t: "x" + t["case_id"])
+    close(asr(pd.concat([cases.assign(RECS="Confirmed"), deleted]))["OVERALL_ASR"], ASR)

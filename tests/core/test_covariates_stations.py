@@ -271,3 +271,16 @@ def test_a_station_with_a_few_days_of_a_month_is_left_out(climate):
     other = series("D").assign(station="Ban B", lon=100.2, rain=9)
     other = other[(other["date"].dt.month != 9) | (other["date"].dt.day == 1)]
     close(climate(pd.concat([series("D"), other]))["rain_mm"], [1245] * 3)
+
+
+def test_a_code_that_could_just_be_rain_stops_the_run(climate):
+    with refused("8888", "ALLOW_UNUSUAL"):
+        climate(STATIONS.assign(rain=[4700, 8888, 1500]))
+    days = pd.date_range("2019-01-01", "2020-12-31")
+    rain = np.random.default_rng(1).gamma(0.25, 14, len(days)).round(1)
+    rain[100] = 99.9
+    series = pd.DataFrame({"station": "a", "lon": 100, "lat": 15, "date": days, "temp": 27})
+    close(climate(series.assign(rain=rain), **SERIES)["rain_mm"], rain.sum() / 2, 0.01)
+    rain[::60] = 99.99
+    with refused("code for a missing day"):
+        climate(series.assign(rain=rain), **SERIES)

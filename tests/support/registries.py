@@ -17,6 +17,7 @@ SOUND = (
     "A childhood cancer",
     "Identical rows without an id",
     "One province of a national file",
+    "One year of ten, with a trend and maybe the year that dips",
 )
 
 
@@ -67,6 +68,8 @@ def alarm(kind, seed, folder):
             table, people = pd.read_csv(people), str(folder / "people.csv")
             table[table["code"] // 10_000 == province].to_csv(people, index=False)
     given = {"CASES": str(folder / "cases.csv"), "START_YEAR": 2012, "END_YEAR": 2021}
+    if "One year" in kind:
+        given |= dict.fromkeys(("START_YEAR", "END_YEAR"), int(cases["diagnosed"].iloc[0].year))
     try:
         rates = to_frame(run("asr", INPUT=districts, POPULATION=people, **given)["OUTPUT"])
     except QgsProcessingException as error:

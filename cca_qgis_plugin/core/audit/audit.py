@@ -14,6 +14,7 @@ from ..registry.assemble import Registry
 from . import coverage, parts, people, records, unused, years
 from .findings import Finding, Kind
 from .places import Places
+from .repeats import repeats
 
 
 def audit(
@@ -64,17 +65,19 @@ def _checks(
     registry: Registry, cases: np.ndarray, expected: np.ndarray, places: Places
 ) -> Iterator[Iterator[Finding]]:
     yield unused.unused_columns(registry)
-    yield records.lost_rows(registry)
-    yield records.repeats(registry, places)
+    yield records.lost_rows(registry, places)
+    yield repeats(registry, places)
     yield records.unknown_sexes(registry)
     yield records.coded_ages(registry)
+    yield people.too_small(registry, places)  # before the years, whose findings it may explain
+    yield people.gaps(registry, places)
+    yield records.regions_of_one_sex(registry, places)
     yield coverage.thin_regions(cases.sum(axis=1), expected.sum(axis=1), places)
     if registry.period.years and cases.shape[1] > 1:
         table = registry.ledger.all.name
         yield years.odd_years(cases, expected, registry.period.years, table, places)
+    yield years.lone_year(registry)
     yield years.part_years(registry, places)
     yield people.unsplit_sexes(registry)
     yield people.wrong_years(registry)
-    yield people.too_small(registry, places.area_km2)
-    yield people.gaps(registry, places)
     yield parts.nested_codes(registry, places)

@@ -15,7 +15,7 @@ class Kind(Enum):
     FEW_CASES = phrase("A region has almost no cases")
     NO_CASES = phrase("Districts without a case are covered, and have a rate of 0")
     YEARS = phrase("Some years have far fewer or more cases")
-    PART_YEAR = phrase("The first or last year lacks months")
+    PART_YEAR = phrase("A year lacks months")
     REPEATS = phrase("Rows look repeated")
     LOST_ROWS = phrase("Many cases lack a usable site, date, address or sex")
     AGES = phrase("The ages look like codes")

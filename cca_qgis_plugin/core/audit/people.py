@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..arrays import divide
 from ..i18n import phrase, tr
 from ..registry.assemble import Registry
 from ..registry.one_sex import SEXES, sex_of_sites
@@ -15,10 +16,34 @@ from .places import Places
 from .records import MATERIAL
 
 _HIGHEST_CRUDE = 2000  # all cancers together reach about 800 per 100,000
+_WIDEST_RATIO = 60  # of a region's rate to the others'; one in thousands may truly have a tenth
 _FARTHEST_YEARS = 5
 
 
-def too_small(registry: Registry, area_km2: np.ndarray) -> Iterator[Finding]:
+def too_small(registry: Registry, places: Places) -> Iterator[Finding]:
+    """People in thousands: everywhere, or in regions with hundreds of times the others' rate."""
+    remedy = tr("If its counts are in thousands, multiply them by 1,000.")
+    for evidence in list(_small_overall(registry, places.area_km2)) or _small_in(registry, places):
+        yield Finding(Kind.POPULATION_SIZE, evidence, remedy, ("population.count",))
+
+
+def _small_in(registry: Registry, places: Places) -> Iterator[str]:
+    regions, cube = places.groupings[0], registry.cube
+    cases, years = (regions.total(n.sum(axis=(1, 2, 3))) for n in (cube.cases, cube.person_years))
+    others = divide(cases.sum() - cases, years.sum() - years)
+    crude = divide(cases, years)
+    for number in np.flatnonzero((cases >= 3) & (crude > _WIDEST_RATIO * others) & (others > 0)):
+        yield tr(
+            "'{table}' gives {region} {years:,.0f} person-years, and {ratio:,.0f} times the "
+            "others' crude rate.",
+            table=registry.population.table,
+            region=regions.name(int(number)),
+            years=years[number],
+            ratio=crude[number] / others[number],
+        )
+
+
+def _small_overall(registry: Registry, area_km2: np.ndarray) -> Iterator[str]:
     cube, population = registry.cube, registry.population
     crude = 1e5 * cube.cases.sum() / max(cube.person_years.sum(), 1e-9)
     people = population.person_years.sum(axis=(1, 2, 3)) / registry.period.length
@@ -27,15 +52,13 @@ def too_small(registry: Registry, area_km2: np.ndarray) -> Iterator[Finding]:
         people[peopled].sum() < np.nansum(area_km2[peopled]) or np.median(people[peopled]) < 100
     )
     if crude > _HIGHEST_CRUDE or (deserted and crude > _HIGHEST_CRUDE / 40):
-        evidence = tr(
+        yield tr(
             "'{table}' gives {years:,.0f} person-years, and a crude rate of {crude:,.0f} per "
             "100,000.",
             table=population.table,
             years=cube.person_years.sum(),
             crude=crude,
         )
-        remedy = tr("If its counts are in thousands, multiply them by 1,000.")
-        yield Finding(Kind.POPULATION_SIZE, evidence, remedy, ("population.count",))
 
 
 def wrong_years(registry: Registry) -> Iterator[Finding]:
@@ -69,7 +92,7 @@ def gaps(registry: Registry, places: Places) -> Iterator[Finding]:
     population = registry.population
     doubts = {
         phrase(
-            "'{table}' has nobody of a sex in one year, but people in another, in: {names}."
+            "'{table}' has almost nobody of a sex in one year, but people in another, in: {names}."
         ): population.emptied,
         phrase(
             "'{table}' has a village that lacks a year or a sex in: {names}."
@@ -79,7 +102,10 @@ def gaps(registry: Registry, places: Places) -> Iterator[Finding]:
         if (districts & registry.covered).any():
             names = places.listed(districts & registry.covered)
             evidence = tr(doubt.message, table=population.table, names=names)
-            remedy = tr("Add the missing counts, or remove that year's rows of those districts.")
+            remedy = tr(
+                "Add the missing counts, multiply any that are in thousands, or remove that year's "
+                "rows of those districts."
+            )
             yield Finding(Kind.POPULATION_GAPS, evidence, remedy)
     if population.unknown_age > MATERIAL:
         evidence = tr(

@@ -1,4 +1,4 @@
-"""Faults in the case records: rows that were lost or repeated, and codes taken for ages."""
+"""Faults in the case records: rows that were lost, and codes taken for ages."""
 
 from __future__ import annotations
 
@@ -12,18 +12,22 @@ from scipy.special import bdtr, bdtrc, pdtrc
 from ..arrays import divide
 from ..i18n import first_few, phrase, tr
 from ..registry.assemble import Registry
-from ..registry.ledger import Reason
-from ..tables.sex import UNKNOWN
+from ..registry.ledger import Ledger, Reason
+from ..registry.one_sex import SEXES
+from ..tables.sex import FEMALE, MALE, UNKNOWN
 from .findings import Finding, Kind
-from .places import Places
+from .places import Grouping, Places
 
 MATERIAL = 0.03  # a share of the cases that moves a rate enough to matter
-_RUN = 8
+_MATERIAL_IN_A_REGION = 0.1
 _REMEDIES = {
     Reason.PENDING: (phrase("Confirm or delete the pending records in CanReg5."), ()),
     Reason.NO_SITE: (phrase("Fill in the sites."), ("cases.site",)),
     Reason.VAGUE_SITE: (
-        phrase("Complete the site codes, or add the short code to the sites that count."),
+        phrase(
+            "Complete the site codes. Add the short code to the sites only if all its subsites "
+            "should count."
+        ),
         ("sites",),
     ),
     Reason.NO_DATE: (phrase("Fill in at least the year of diagnosis."), ("cases.date",)),
@@ -39,32 +43,52 @@ _REMEDIES = {
 }
 
 
-def _is_material(part: float, whole: float) -> bool:
+def is_material(part: float, whole: float, share: float = MATERIAL) -> bool:
     """Over the share that matters, and by more than a row or two of a small table."""
-    return part > MATERIAL * whole and pdtrc(round(part) - 1, MATERIAL / 2 * whole) < 1e-3
+    return part > share * whole and pdtrc(round(part) - 1, share / 2 * whole) < 1e-3
 
 
-def lost_rows(registry: Registry) -> Iterator[Finding]:
+def lost_rows(registry: Registry, places: Places) -> Iterator[Finding]:
     ledger, lost = registry.ledger, registry.ledger.likely_lost()
     whole = ledger.counted + sum(lost.values())
-    if not _is_material(sum(lost.values()), whole):
+    if not is_material(sum(lost.values()), whole):
+        yield from _lost_in_regions(registry, places.groupings[0])
         return
     for reason in (reason for reason in lost if lost[reason] >= sum(lost.values()) / 5):
-        evidence = tr(
-            "'{table}': {count} cases are left out ({reason}), which would make the rates about "
-            "{share:.0%} too low.",
-            table=ledger.all.name,
-            count=ledger.totals()[reason],
-            reason=reason.value,
-            share=lost[reason] / whole,
-        )
-        remedy, about = _REMEDIES[reason]
-        yield Finding(Kind.LOST_ROWS, evidence + _examples(registry, reason), str(remedy), about)
+        table = f"'{ledger.all.name}'"
+        yield _lost(table, ledger.left_for(reason), reason, lost[reason] / whole, ledger)
 
 
-def _examples(registry: Registry, reason: Reason) -> str:
-    rows = list(registry.ledger.left_for(reason).frame.index)
-    return " " + tr("They are in rows {rows}.", rows=first_few(rows))
+def _lost_in_regions(registry: Registry, regions: Grouping) -> Iterator[Finding]:
+    """A row that has left is in the region of the counted rows that share its address."""
+    ledger, records = registry.ledger, registry.records
+    if not (registry.fields.area and regions.group.any() and ledger.likely_lost()):
+        return
+    address, own = ledger.all.column(registry.fields.area), regions.group[records["district"]]
+    of_address = np.full(len(address.values), -1)
+    of_address[address.index[ledger.rows]] = own
+    region, counted = pd.Series(address.rows(of_address)), np.bincount(own, records["cases"])
+    for reason, lost in ledger.likely_lost().items():
+        left, likely = ledger.left_for(reason), lost / ledger.totals()[reason]
+        for number, rows in region[left].groupby(region[left]).groups.items():
+            part = likely * ledger.weight[rows].sum()
+            if number >= 0 and is_material(part, part + counted[number], _MATERIAL_IN_A_REGION):
+                there, share = left & (region == number).to_numpy(), part / (part + counted[number])
+                yield _lost(regions.name(number), there, reason, share, ledger)
+
+
+def _lost(place: str, rows: np.ndarray, reason: Reason, share: float, ledger: Ledger) -> Finding:
+    evidence = tr(
+        "{place}: {count:.0f} cases are left out ({reason}), which would make the rates about "
+        "{share:.0%} too low. They are in rows {rows}.",
+        place=place,
+        count=ledger.weight[rows].sum(),
+        reason=reason.value,
+        share=share,
+        rows=first_few(list(ledger.all.frame.index[rows])),
+    )
+    remedy, about = _REMEDIES[reason]
+    return Finding(Kind.LOST_ROWS, evidence, str(remedy), about)
 
 
 def recoded_districts(
@@ -72,7 +96,7 @@ def recoded_districts(
 ) -> Iterator[Finding]:
     """Cases of other areas are usual, but not together with empty districts all over the map."""
     elsewhere, region = registry.ledger.totals().get(Reason.ELSEWHERE, 0), places.groupings[0].group
-    if not (registry.fields.area and _is_material(elsewhere, registry.ledger.counted)):
+    if not (registry.fields.area and is_material(elsewhere, registry.ledger.counted)):
         return
     due = expected * divide(np.bincount(region, cases), np.bincount(region, expected), 0)[region]
     empty = (cases == 0) & (due > 0)
@@ -88,61 +112,6 @@ def recoded_districts(
         )
         remedy, about = _REMEDIES[Reason.STRAY_CODE]
         yield Finding(Kind.LOST_ROWS, evidence, str(remedy), about)
-
-
-def repeats(registry: Registry, places: Places) -> Iterator[Finding]:
-    """Two patients can be alike in all that we read, but not run after run, or nearly all."""
-    table, records = registry.ledger.table, registry.records
-    names = list(table.frame) if registry.fields.count else registry.fields.names
-    cells = {name: table.column(name).index for name in names}
-    hashes = pd.util.hash_pandas_object(
-        pd.DataFrame({**cells, "": records["district"].to_numpy()}), index=False
-    )
-    with_cases = records["cases"].to_numpy() > 0
-    kind, year = pd.factorize(hashes[with_cases])[0], records["year"].to_numpy()[with_cases]
-    region = places.groupings[0].group[records["district"]][with_cases]
-
-    def matters(rows: np.ndarray) -> bool:
-        return any(map(_is_material, np.bincount(region, rows), np.bincount(region).tolist()))
-
-    if not matters(np.bincount(kind)[kind] > 1):
-        return
-    parts = (year * 0, year, region, region * 10_000 + year)
-    copied = np.any([_in_repeated_runs(kind), *(_in_doubled(kind, part) for part in parts)], axis=0)
-    if matters(copied):
-        evidence = tr(
-            "'{table}': {count} rows repeat earlier ones, far more than chance allows. The first "
-            "is row {row}.",
-            table=table.name,
-            count=copied.sum(),
-            row=table.frame.index[with_cases][copied.argmax()],
-        )
-        remedy = tr("The file, or a part of it, may have been added twice. Remove the copies.")
-        yield Finding(Kind.REPEATS, evidence, remedy)
-
-
-def _in_repeated_runs(kind: np.ndarray) -> np.ndarray:
-    """Rows of a run of different rows that occurs earlier in the same order."""
-    if len(kind) < 2 * _RUN:
-        return np.zeros(len(kind), bool)
-    runs = np.lib.stride_tricks.sliding_window_view(kind, _RUN)
-    again = (
-        pd.util.hash_pandas_object(pd.DataFrame(runs, copy=False), index=False)
-        .duplicated()
-        .to_numpy(copy=True)
-    )
-    again[again] = (np.diff(np.sort(runs[again], axis=1), axis=1) > 0).sum(axis=1) >= _RUN - 2
-    by_chance = len(kind) * (((np.bincount(kind) / len(kind)) ** 2).sum()) ** _RUN
-    return (np.convolve(again, np.ones(_RUN)) > 0) & (by_chance < 1e-3)
-
-
-def _in_doubled(kind: np.ndarray, part: np.ndarray) -> np.ndarray:
-    """The copies in each part where nearly every kind of row occurs an even number of times."""
-    even, part_of_kind = np.bincount(kind) % 2 == 0, np.zeros(kind.max() + 1, int)
-    part_of_kind[kind] = part - part.min()
-    kinds, odd = np.bincount(part_of_kind), np.bincount(part_of_kind, ~even).astype(int)
-    doubled = (odd <= 0.1 * kinds) & (bdtr(odd, kinds, 0.5) < 1e-4 / np.count_nonzero(kinds))
-    return doubled[part_of_kind[kind]] & (doubled.any() and pd.Series(kind).duplicated().to_numpy())
 
 
 def coded_ages(registry: Registry) -> Iterator[Finding]:
@@ -204,7 +173,7 @@ def _are_groups(by_age: np.ndarray, name: str) -> int:
 def unknown_sexes(registry: Registry) -> Iterator[Finding]:
     records = registry.records
     unknown, total = records["cases"][records["sex"] == UNKNOWN].sum(), records["cases"].sum()
-    if unknown < total and _is_material(unknown, total):
+    if unknown < total and is_material(unknown, total):
         evidence = tr(
             "'{table}': {share:.0%} of the cases are of unknown sex, so the rates by sex would be "
             "too low.",
@@ -212,3 +181,24 @@ def unknown_sexes(registry: Registry) -> Iterator[Finding]:
             share=unknown / total,
         )
         yield Finding(Kind.LOST_ROWS, evidence, tr("Fill in the sex."), ("cases.sex",))
+
+
+def regions_of_one_sex(registry: Registry, places: Places) -> Iterator[Finding]:
+    """Regions with almost no case of a sex, even if its true share were a third of the others'."""
+    regions = places.groupings[0]
+    cases = regions.total(registry.cube.cases.sum(axis=(1, 3))[:, :UNKNOWN])
+    others, total = cases.sum(axis=0) - cases, cases.sum(axis=1).astype(int)
+    for sex in (MALE, FEMALE):
+        share = divide(others[:, sex], others.sum(axis=1), 0)
+        lacking = bdtr(cases[:, sex], total, share / 3) < 1e-3 / len(cases)
+        for number in np.flatnonzero(lacking & (cases[:, sex] < 0.1 * share * total)).tolist():
+            evidence = tr(
+                "{region} has {cases:.0f} cases among {sex}, where the other regions' share would "
+                "give {due:.0f}.",
+                region=regions.name(number),
+                cases=cases[number, sex],
+                sex=SEXES[sex],
+                due=share[number] * total[number],
+            )
+            remedy = tr("Add the missing cases, or study the other sex alone.")
+            yield Finding(Kind.FEW_CASES, evidence, remedy, ("sex",))

@@ -13,7 +13,7 @@ from ..registry import columns
 from ..registry.assemble import Registry
 from ..tables.dates import parse_dates
 from ..tables.numbers import parse_numbers
-from ..tables.recognise import Usual, mostly, named_like, sample_of
+from ..tables.recognise import Usual, named_like, sample_of
 from ..tables.sites import WANTED
 from ..tables.table import Column
 from .findings import Finding, Kind
@@ -27,9 +27,8 @@ def unused_columns(registry: Registry) -> Iterator[Finding]:
     for usual, has_content in _open_roles(registry) if registry.recognise else ():
         for name in (name for name in table.frame if name not in taken):
             named = usual is not columns.COUNT and name in named_like(table, usual, ())
-            unreadable = named and not mostly(parse_numbers)(table.column(name))
             if _holds(has_content, some.column(name)) or (
-                unreadable and columns.varies(table, fields, name)
+                named and columns.varies(table, fields, name)
             ):
                 evidence = tr(
                     "'{table}': column '{column}' may give the {label}, and is not used.",

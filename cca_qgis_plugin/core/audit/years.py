@@ -16,7 +16,7 @@ from scipy.special import bdtr
 from ..arrays import divide
 from ..i18n import first_few, tr
 from ..registry.assemble import Registry
-from ..registry.period import missing_months
+from ..registry.period import missing_months, missing_within
 from .findings import Finding, Kind
 from .places import Grouping, Places
 
@@ -97,9 +97,25 @@ def odd_years(
         remedy = tr("Look for rows that were added twice, and remove them.")
         yield Finding(Kind.YEARS, _evidence(f"'{table}'", high, years), remedy)
     elif low:
-        remedy = tr("If the registry is incomplete then, choose a period without those years.")
-        about = ("first_year", "last_year")
-        yield Finding(Kind.YEARS, _evidence(f"'{table}'", low, years), remedy, about)
+        yield _incomplete(_evidence(f"'{table}'", low, years), Kind.YEARS)
+
+
+def lone_year(registry: Registry) -> Iterator[Finding]:
+    """A study of one year has no others to be judged by, but its file may."""
+    around, years = registry.around, registry.period.years
+    covered = around[registry.covered[around.index.get_level_values("district").to_numpy(int)]]
+    counts = covered.groupby("year").sum()
+    if years and years[0] in counts and len(counts) > 1:
+        own, others = counts[years[0]], counts.drop(years[0])
+        odds = _WHOLE_FLOOR * _TREND**_BESIDE / len(others)
+        if bdtr(own, int(counts.sum()), odds / (1 + odds)) < _ALPHA:
+            run = Run(0, 1, own, others.mean())
+            yield _incomplete(_evidence(f"'{registry.ledger.all.name}'", run, years), Kind.YEARS)
+
+
+def _incomplete(evidence: str, kind: Kind) -> Finding:
+    remedy = tr("If the registry is incomplete then, choose a period without those years.")
+    return Finding(kind, evidence, remedy, ("first_year", "last_year"))
 
 
 def _late_or_early(names: list[str], run: Run, years: range, layer: str) -> Finding:
@@ -115,7 +131,7 @@ def _late_or_early(names: list[str], run: Run, years: range, layer: str) -> Find
 
 
 def part_years(registry: Registry, places: Places) -> Iterator[Finding]:
-    """A first or last year of which whole months are missing, overall or in a region."""
+    """Years of which whole months are missing, overall or in a region."""
     records, regions = registry.records, places.groupings[0]
     dated = records.loc[records["month"] > 0, ["district", "year", "month", "cases"]]
     if not registry.period.years or len(dated) < 0.9 * len(records):
@@ -132,22 +148,31 @@ def _missing_months(dated: pd.DataFrame, place: str) -> Iterator[Finding]:
     months = 12 * (dated["year"] - first) + dated["month"] - 1
     by_month = np.bincount(months, dated["cases"], 12 * (last - first + 1))
     head, tail = missing_months(by_month)
-    facts = {"place": place}
-    if head > 0.02 * len(by_month):
+    least = 0.02 * len(by_month)
+
+    def at_an_end(evidence: str, remedy: str, end: str) -> Finding:
+        found = Finding(Kind.PART_YEAR, evidence, remedy, (end,))
+        return found if first < last else _incomplete(evidence, Kind.PART_YEAR)
+
+    if head > least:
         evidence = tr(
             "{place} has no case in the first {count} months of {year}.",
+            place=place,
             count=head,
             year=first,
-            **facts,
         )
-        remedy = tr("Start the period in {year}.", year=first + 1)
-        yield Finding(Kind.PART_YEAR, evidence, remedy, ("first_year",))
-    if tail > 0.02 * len(by_month):
+        yield at_an_end(evidence, tr("Start the period in {year}.", year=first + 1), "first_year")
+    if tail > least:
         evidence = tr(
             "{place} has no case in the last {count} months of {year}.",
+            place=place,
             count=tail,
             year=last,
-            **facts,
         )
-        remedy = tr("End the period in {year}.", year=last - 1)
-        yield Finding(Kind.PART_YEAR, evidence, remedy, ("last_year",))
+        yield at_an_end(evidence, tr("End the period in {year}.", year=last - 1), "last_year")
+    if len(hole := missing_within(by_month)) > least:
+        start, end = (f"{first + month // 12}-{month % 12 + 1:02}" for month in (hole[0], hole[-1]))
+        evidence = tr(
+            "{place} has no case from {start} to {end}.", place=place, start=start, end=end
+        )
+        yield _incomplete(evidence, Kind.PART_YEAR)

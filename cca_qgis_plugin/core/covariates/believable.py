@@ -9,10 +9,11 @@ from ..errors import InputError
 from ..feedback import Feedback
 from ..i18n import tr
 from ..tables.table import Table
+from .fills import looks_like_code
 from .quantities import RAIN, Quantity
 
 # Between one station and the next in order of value.
-_WIDEST_RAIN_RATIO, _WIDEST_TEMPERATURE_GAP = 4, 15
+_WIDEST_RAIN_RATIO, _WIDEST_RATIO_TO_CODE, _WIDEST_TEMPERATURE_GAP = 4, 1.25, 15
 
 
 def refuse_impossible(values: np.ndarray, quantity: Quantity, table: Table, field: str) -> None:
@@ -53,6 +54,8 @@ def refuse_unusual(places: pd.Series, quantity: Quantity, table: str, field: str
         gaps = values[1:] > _WIDEST_RAIN_RATIO * np.maximum(values[:-1], RAIN.near_zero / 2)
     else:
         gaps = np.diff(values) > _WIDEST_TEMPERATURE_GAP
+    if len(values) and looks_like_code(values[-1]):  # too near the others to be surely missing
+        gaps |= (values[1:] == values[-1]) & (values[1:] > _WIDEST_RATIO_TO_CODE * values[:-1])
     if gaps.any():
         # The stations at fault may be the many, so blame those outside the usual range first.
         low, high = ordered.iloc[: gaps.argmax() + 1], ordered.iloc[gaps.argmax() + 1 :]

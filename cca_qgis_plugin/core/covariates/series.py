@@ -14,6 +14,7 @@ from ..i18n import tr
 from ..tables.dates import Dates, parse_dates, parse_months
 from ..tables.numbers import parse_numbers
 from ..tables.table import Table, as_text
+from .fills import looks_like_code
 from .quantities import RAIN
 from .station_fields import StationFields
 
@@ -110,6 +111,11 @@ class Series:
             ),
             [RAIN.name],
         )
+        self._refuse(
+            rows[_heaped_code(rows["value"])],
+            field,
+            tr("The value recurs like a code for a missing day. Leave those cells empty."),
+        )
         stations = rows["station"]
         days = rows.groupby(_MONTH)["day"].transform("size").groupby(stations).transform("mean")
         self._refuse(
@@ -156,6 +162,13 @@ def _dates(table: Table, fields: StationFields) -> Dates:
             dates.month == 0, tr("It has no month. A series needs daily or monthly dates.")
         )
     return dates
+
+
+def _heaped_code(rain: pd.Series) -> pd.Series:
+    """99.9 mm can fall in a day, but not far more often than the amounts around it."""
+    heavy = rain.between(80, 120)
+    coded = heavy & (10 * rain).round(1).where(heavy).map(looks_like_code, na_action="ignore").eq(1)
+    return coded & (coded.sum() >= max(3, heavy.sum() / 10))
 
 
 def _idle(rows: pd.DataFrame, daily: pd.Series) -> pd.Series:

@@ -55,9 +55,8 @@ class Registry:
     recognise: bool
     fields: CaseFields
     ledger: Ledger
-    records: (
-        pd.DataFrame
-    )  # district, village, year, month, sex, age and cases of the rows that count
+    records: pd.DataFrame  # of the rows that count: district, village, year, month, sex, age, cases
+    around: pd.Series  # of a study of one year: the file's cases by district and year, near it
 
     @property
     def period(self) -> Period:
@@ -80,7 +79,7 @@ def assemble(sources: Sources, scope: Scope, feedback: Feedback) -> Registry:
     )
     feedback.check()
     records, period = _dated(ledger, sources, scope, feedback)
-    population = person_years(rows, codes, period, feedback)
+    population, around = person_years(rows, codes, period, feedback), _around(records, period)
     feedback.check()
     covered = _covered(scope.cover, population.period.years)
     records = _in_scope(records, ledger, sources, population.period, covered)
@@ -95,8 +94,15 @@ def assemble(sources: Sources, scope: Scope, feedback: Feedback) -> Registry:
     cube = Cube(counts, exposure, population.starts & starts)
     _refuse_unmatched_sex(counts, population.person_years)
     return Registry(
-        cube, covered.any(axis=1), sex, population, scope.recognise, fields, ledger, records
+        cube, covered.any(axis=1), sex, population, scope.recognise, fields, ledger, records, around
     )
+
+
+def _around(records: pd.DataFrame, period: Period) -> pd.Series:
+    near = records[:0]
+    if period.years and len(period.years) == 1:
+        near = records[(records["district"] >= 0) & (abs(records["year"] - period.years[0]) <= 3)]
+    return near.groupby(["district", "year"])["cases"].sum()
 
 
 def _of_the_disease(

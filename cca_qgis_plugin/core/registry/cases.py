@@ -54,9 +54,9 @@ def is_canreg(table: Table) -> bool:
 
 def keep_confirmed(ledger: Ledger) -> None:
     """CanReg5's own tables count the confirmed records (RECS 1) of malignant tumours (BEH 3)."""
-    ledger.exclude({Reason.DELETED: _coded(ledger.table, "RECS", ["2"])})
+    ledger.exclude({Reason.DELETED: _coded(ledger.table, "RECS", ["2", "deleted"])})
     ledger.exclude({Reason.NOT_MALIGNANT: _coded(ledger.table, "BEH", ["0", "1", "2"])})
-    ledger.exclude({Reason.PENDING: _coded(ledger.table, "RECS", ["0"])})
+    ledger.exclude({Reason.PENDING: _coded(ledger.table, "RECS", ["0", "pending"])})
 
 
 def keep_once(ledger: Ledger, fields: CaseFields) -> None:
@@ -65,6 +65,7 @@ def keep_once(ledger: Ledger, fields: CaseFields) -> None:
     for name in named_like(table, RECORD_ID, fields.names):
         numbers = table.frame[name].nunique()
         if numbers == len(table):
+            ledger.unique.add(name)
             continue
         repeated = table.frame.duplicated([name, *fields.names]).to_numpy()
         if numbers >= 0.9 * (~repeated).sum():  # else it numbers something other than records
@@ -92,8 +93,20 @@ def dates_of(ledger: Ledger, fields: CaseFields, years: range | None) -> pd.Data
     except InputError:  # the year may be plain where the order of day and month is not
         year = parse_dates(column, year_only=True, years=years).year
         dates = Dates(year, year * 0, year * 0)
-    known = dates.year > 1900  # databases put 1900-01-01, or the day before, for an unknown date
+    known = (dates.year > 1900) & ~_is_day_zero(dates, years)
     return pd.DataFrame({"year": dates.year * known, "month": dates.month * known})
+
+
+def _is_day_zero(dates: Dates, years: range | None) -> np.ndarray:
+    """Programs put the day from which they count, such as 1970-01-01, for an unknown date.
+
+    It shows as a new year's day far from all other dates.
+    """
+    new_year = (dates.month == 1) & (dates.day == 1)
+    others = np.union1d(pd.unique(dates.year[~new_year & (dates.year > 0)]), years or [])
+    if new_year[dates.year > 0].all():
+        return np.zeros(len(new_year), bool)
+    return new_year & (dates.year < others.min() - 5)
 
 
 def districts_at(lonlat: np.ndarray, polygons: np.ndarray) -> np.ndarray:
@@ -136,7 +149,7 @@ def stray_codes(
     def is_stray(text: str, code: str) -> bool:
         if (code or text) in elsewhere:
             return False
-        if code[:2] in ("00", "99"):  # as codes for unknown begin
+        if code[:2] in ("00", "99") or re.fullmatch(r"(\d)\1{3,}", code):  # as codes for unknown
             return True
         whole = code if len(code) in lengths else f"0{code}"  # a spreadsheet drops the zero
         return not code or len(whole) not in lengths or bool({code[:2], whole[:2]} & home)

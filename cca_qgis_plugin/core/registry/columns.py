@@ -108,7 +108,7 @@ def _sex(table: str, male: str, female: str) -> Usual:
     def is_word(column: Column) -> bool:
         return len(column.texts[0]) > 2 and sexes(column)[0] < UNKNOWN
 
-    names = "(patient|pt)?(sex|gender)(code|id|name|label)?|(รหัส)?เพศ"
+    names = "(patient|pt)?(se?x|gender)(code|id|name|label)?|(รหัส)?เพศ"
     return Usual(f"{table}.sex", phrase("sex"), names, lambda _: True, sexes, mostly(is_word))
 
 
@@ -280,7 +280,7 @@ def _age_columns(table: Table) -> list[str]:
 def code_field(districts: Table, people: Table, area: str, feedback: Feedback) -> str:
     """The district field whose codes the population uses. `area` is its column there, if chosen."""
     theirs = Usual("", phrase("district code"), _CODE, bool, _numbers)
-    names = [area] if area else named_like(people, theirs, ())
+    names = [area] if area else named_like(people, theirs, ()) or list(people.frame)[:1]
 
     def fits(column: Column) -> bool:
         try:
@@ -297,7 +297,8 @@ def code_field(districts: Table, people: Table, area: str, feedback: Feedback) -
     if name := recognise(districts, usual, (), feedback):
         return name
     message = tr(
-        "No field of '{layer}' has the codes of '{table}'. Choose the code field of each.",
+        "No codes were recognised that '{layer}' and '{table}' share. Choose the code field of "
+        "each.",
         layer=districts.name,
         table=people.name,
     )

@@ -51,6 +51,7 @@ class Ledger:
         self.all = self.table = table  # `table` has the rows that are still in
         self.rows = np.arange(len(table))  # their places in `all`
         self.weight = np.ones(len(table))  # the cases in each row of `all`
+        self.unique: set[str] = set()  # the columns that are known to differ in every row
         self._reason = np.full(len(table), -1, np.int8)
         self._judged: dict[Reason, float] = {}  # the cases that could be judged at its step
 
@@ -72,8 +73,9 @@ class Ledger:
     def read(self) -> int:
         return round(self.weight.sum())
 
-    def left_for(self, reason: Reason) -> Table:
-        return self.all.where(self._reason == _REASONS.index(reason))
+    def left_for(self, reason: Reason) -> np.ndarray:
+        """Marks rows of `all`."""
+        return self._reason == _REASONS.index(reason)
 
     def totals(self) -> dict[Reason, int]:
         """The cases that left for each reason that occurs."""

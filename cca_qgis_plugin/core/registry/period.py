@@ -117,12 +117,30 @@ def missing_months(by_month: np.ndarray) -> tuple[int, int]:
     usual_gap = np.diff(filled).max(initial=1) - 1
 
     def beyond_chance(months: int) -> int:
-        chance = (1 - months / len(by_month) / 2) ** by_month.sum()  # at half the usual pace
-        return int(months) if months > usual_gap and chance < 1e-3 else 0
+        return int(months) if months > usual_gap and _chance_of_none(months, by_month) < 1e-3 else 0
 
     one_day_a_year = len(set(filled % 12)) == 1
     gaps = (0, 0) if one_day_a_year else (filled[0], len(by_month) - 1 - filled[-1])
     return beyond_chance(gaps[0]), beyond_chance(gaps[1])
+
+
+def missing_within(by_month: np.ndarray) -> range:
+    """The longest run of months between cases that is empty beyond chance; maybe none."""
+    filled = np.flatnonzero(by_month)
+    gaps = np.diff(filled) - 1
+    if not len(gaps):
+        return range(0)
+    at = gaps.argmax()
+    # Cases that are dated to the middle or the start of their year heap up beside the gap.
+    heaped = by_month[filled[at : at + 2]].max() > 2 * np.median(by_month[filled]) + 3
+    chance = _chance_of_none(gaps[at], by_month) * len(by_month)
+    is_hole = gaps[at] > np.median(gaps) and not heaped and chance < 1e-3
+    return range(filled[at] + 1, filled[at + 1]) if is_hole else range(0)
+
+
+def _chance_of_none(months: int, by_month: np.ndarray) -> float:
+    """That so many months have no case, at half the usual pace."""
+    return (1 - months / len(by_month) / 2) ** by_month.sum()
 
 
 def _full_years(counts: np.ndarray, known: int) -> int:

@@ -28,7 +28,7 @@ class Population:
     years: np.ndarray  # that the table gives; one 0 if it has none
     unknown_age: float  # the share of its people who are left out for that
     parts: pd.DataFrame  # district and village, where it gives any village
-    emptied: np.ndarray  # districts with nobody of a sex in one year, and people in another
+    emptied: np.ndarray  # districts with under a hundredth of a sex's people in one of their years
     uneven: np.ndarray  # districts with a village that lacks a year or a sex
 
 
@@ -57,7 +57,7 @@ def person_years(
     has_sex = given.any(axis=1)[:, [MALE, FEMALE]]
     lacks_a_sex = (has_sex.sum(axis=1) == 1) & has_sex.all(axis=1).any()
     people = by_band.sum(axis=3)
-    emptied = (given & (people == 0)).any(axis=1) & people.any(axis=1)
+    emptied = (given & (100 * people < people.max(axis=1, keepdims=True))).any(axis=1)
     if (coarser := (starts != starts.any(axis=0)).any(axis=1)).any():
         feedback.info(
             tr(

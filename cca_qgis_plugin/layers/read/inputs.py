@@ -19,7 +19,7 @@ from qgis.core import (
 
 from ...core.errors import InputError
 from ...core.i18n import tr
-from ..locations import Location, layers_in, locations_of, unwrap
+from ..locations import Location, destination_of, layers_in, locations_of, unwrap
 from .formats import is_file, is_table_file
 from .raster import RasterBand
 from .sources import Source
@@ -57,6 +57,11 @@ class Inputs:
     def _note(self, name: str, source: QgsMapLayer | str) -> None:
         self.locations += [(name, location) for location in locations_of(source)]
 
+    def _outputs(self) -> list[Location]:
+        definitions = self._algorithm.destinationParameterDefinitions()
+        given = (unwrap(self._parameters.get(each.name()), self._context) for each in definitions)
+        return list(filter(None, (destination_of(str(each), "gpkg") for each in given if each)))
+
     def _file(self, name: str) -> Path:
         self._note(name, path := self._value("File", name))
         return Path(path)
@@ -74,7 +79,7 @@ class Inputs:
             return TableFile(Path(layer), encoding)
         if not isinstance(layer, QgsMapLayer):
             hint = QgsProcessingUtils.LayerHint.Vector
-            text = _one_layer_of(str(layer), polygons=not is_table)
+            text = _one_layer_of(str(layer), not is_table, self._outputs())
             layer = QgsProcessingUtils.mapLayerFromString(text, self._context, True, hint)
             if layer is None and is_file(text):
                 raise InputError(
@@ -145,13 +150,20 @@ class Inputs:
         return [Source(layer, self._context.transformContext()) for layer in layers]
 
 
-def _one_layer_of(source: str, polygons: bool) -> str:
-    """QGIS would take the first layer of a file that has several, without a word."""
+def _one_layer_of(source: str, polygons: bool, outputs: list[Location]) -> str:
+    """QGIS would take the first layer of a file that has several, without a word.
+
+    What an earlier run wrote into the file, at the place of one of the `outputs`, is not meant.
+    """
     layers = layers_in(source) if is_file(source) else []
     if len(layers) < 2:
         return source
     kinds = (Qgis.GeometryType.Polygon, Qgis.GeometryType.Unknown)
     fitting = [d for d in layers if not polygons or QgsWkbTypes.geometryType(d.wkbType()) in kinds]
+    written = {
+        d.name() for d in layers if any(map(Location(Path(source), d.name()).overlaps, outputs))
+    }
+    fitting = [details for details in fitting if details.name() not in written] or fitting
     meant = [details for details in fitting if details.name() == Path(source).stem] or fitting
     if len(meant) > 1:
         raise InputError(

@@ -20,8 +20,8 @@ from qgis.core import (
 )
 
 from ...core.errors import InputError
-from ...core.i18n import tr
-from ..locations import Location, destination_of, layers_in, locations_of, unwrap
+from ...core.i18n import first_few, tr
+from ..locations import Location, destination_of, layers_in, locations_of, rasters_in, unwrap
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Destination:
     parameter: QgsProcessingDestinationParameter
     value: Any
     location: Location | None  # None for what Processing writes itself: memory, a server, a merge
+    shown_by: list[str]  # the ids of its open layers, found before writing reorders a database
 
 
 def plan_destinations(
@@ -57,7 +58,8 @@ def plan_destinations(
             taken.append((name, location))
         if location and parameter.type() == "sink":
             _refuse_format(parameter, location)
-        planned[name] = Destination(parameter, value, location)
+        shown_by = [layer.id() for layer in layers_at(location, context)] if location else []
+        planned[name] = Destination(parameter, value, location, shown_by)
     return planned
 
 
@@ -122,7 +124,7 @@ def _refuse_locked(location: Location) -> None:
 def _refuse_format(parameter: QgsProcessingDestinationParameter, location: Location) -> None:
     """MapInfo turns NULL into 0, and some formats cannot hold a table without geometry."""
     path, suffix = location.path, location.path.suffix.lower()
-    unfit = [".tab", ".mif", ".dbf", *([] if parameter.hasGeometry() else [".shp", ".fgb"])]
+    unfit = [".tab", ".mif", ".dbf", ".gdb", *([] if parameter.hasGeometry() else [".shp", ".fgb"])]
     if suffix in unfit or not QgsVectorFileWriter.driverForExtension(suffix):
         raise InputError(
             tr(
@@ -131,14 +133,23 @@ def _refuse_format(parameter: QgsProcessingDestinationParameter, location: Locat
                 suffix=path.suffix,
             )
         )
-    if not location.in_database and path.exists():
-        names = {layer.name() for layer in layers_in(path)}
-        if len(names) > 1:
-            raise InputError(
-                tr(
-                    "'{path}' holds several layers or sheets, which {output} would replace. "
-                    "Choose another file, or a GeoPackage.",
-                    path=path,
-                    output=parameter.name(),
-                )
+    if lost := _others_replaced(location):
+        raise InputError(
+            tr(
+                "'{path}' holds other layers or sheets, which {output} would replace: {names}. "
+                "Choose another file, or a new layer of a GeoPackage.",
+                path=path,
+                output=parameter.name(),
+                names=first_few(lost),
             )
+        )
+
+
+def _others_replaced(location: Location) -> list[str]:
+    """What would be lost beside an earlier output. A plain path asks for a file of one layer."""
+    path, table = location
+    if location.in_database:
+        return [name for name in rasters_in(path) if name.lower() == table.lower()]
+    names = list(dict.fromkeys(layer.name() for layer in layers_in(path))) if path.exists() else []
+    is_meant = len(names) == 1 and (table == path.stem or names[0] in (table, path.stem))
+    return [] if is_meant else names

@@ -25,7 +25,7 @@ from ...core.i18n import tr
 from ..features import Features
 from ..locations import Location
 from ..styles import Style, dressing
-from .destinations import Destination, layers_at
+from .destinations import Destination
 from .layer_files import fill, write_layer
 from .staging import Staging
 
@@ -110,7 +110,7 @@ class Outputs:
         """
         for order, (name, (_, dress)) in enumerate(self._layers.items()):
             destination = self._destinations[name]
-            replaced = layers_at(destination.location, context) if destination.location else []
+            replaced = [layer for layer in map(context.getMapLayer, destination.shown_by) if layer]
             for layer in replaced:
                 _refresh(layer, dress)
             project = getattr(destination.value, "destinationProject", None)
