@@ -9,6 +9,10 @@ import numpy as np
 from ..core.i18n import tr
 from .colours import DIVERGING, SEQUENTIAL
 
+_LADDER = (1, 1.5, 2, 3, 5, 7)
+_MOST_LIFT = 1.3  # of a smoothed rate, by one case
+_LEAST_HEAP = 0.05  # of the districts
+
 
 class ValueClass(NamedTuple):
     low: float
@@ -29,32 +33,55 @@ def _rounded(values: np.ndarray, spread: float) -> np.ndarray:
     return np.round(values, int(1 - np.floor(np.log10(spread))))
 
 
-def sequential_classes(values: np.ndarray) -> list[ValueClass]:
-    """Rounded quantiles, with a narrow top class so that the highest rates stand out."""
+def _round_breaks(quantiles: np.ndarray, high: float) -> np.ndarray:
+    spread = np.ptp(quantiles) / 2
+    breaks = np.unique(_rounded(quantiles, max(spread, abs(quantiles[0])) or abs(high) or 1))
+    # A digit fewer, where that moves no break by more than a quarter of the narrowest class.
+    coarser = _rounded(breaks, 10 * (np.ptp(breaks) / 2 or abs(high) or 1))
+    if len(breaks) > 1 and np.abs(coarser - breaks).max() <= np.diff(breaks, prepend=0).min() / 4:
+        return coarser
+    return breaks
+
+
+def _wide_breaks(quantiles: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """Smoothed rates of a rare disease heap up by region, and a case lifts its district a little.
+
+    A break in a heap, or just over it, would draw where the patients live.
+    """
+    steps = np.round(np.outer(10.0 ** np.arange(-6, 6), _LADDER).ravel(), 8)
+    just_under = [np.mean((step / _MOST_LIFT < rates) & (rates <= step)) for step in steps]
+    steps = steps[np.less(just_under, _LEAST_HEAP)]
+    return np.unique([steps[np.abs(np.log(steps / q)).argmin()] for q in quantiles if q > 0])
+
+
+def sequential_classes(values: np.ndarray, cases: np.ndarray | None = None) -> list[ValueClass]:
+    """Rounded quantiles, with a narrow top class so that the highest rates stand out.
+
+    `cases` are those that smoothed `values` were made from.
+    """
     values = values[np.isfinite(values)]
     if not len(values):
         return []
     low, high = values.min(), values.max()
     inner = np.quantile(values, [0.2, 0.4, 0.6, 0.8, 0.95])
-    # Breaks in the third digit would draw noise, which for a rare disease is single cases.
-    inner = np.unique(_rounded(inner, max(np.ptp(inner) / 2, abs(inner[0])) or abs(high) or 1))
-    # A digit fewer, where that moves no break by more than a quarter of the narrowest class.
-    coarser = _rounded(inner, 10 * (np.ptp(inner) / 2 or abs(high) or 1))
-    if len(inner) > 1 and np.abs(coarser - inner).max() <= np.diff(inner, prepend=0).min() / 4:
-        inner = coarser
+    if cases is not None and np.nansum(cases) < np.isfinite(cases).sum():  # under one a district
+        inner = _wide_breaks(inner, values)
+    else:
+        inner = _round_breaks(inner, high)
     inner = inner[(inner >= low) & (inner < high)]
     colours = np.linspace(0, len(SEQUENTIAL) - 1, len(inner) + 1).round().astype(int)
     edges = [low, *inner, high]
     return [
         ValueClass(float(a), float(b), SEQUENTIAL[colour], label)
-        for a, b, colour, label in zip(edges, edges[1:], colours, _labels(inner, high))
+        for a, b, colour, label in zip(edges, edges[1:], colours, _labels(inner, values))
     ]
 
 
-def _labels(breaks: np.ndarray, only: float) -> list[str]:
+def _labels(breaks: np.ndarray, values: np.ndarray) -> list[str]:
     """At one precision. The outer classes are open, and so name no district's own value."""
     if not len(breaks):
-        return [number(only)]
+        middle = number(np.median(values))
+        return [tr("About {value}", value=middle) if np.ptp(values) else middle]
     decimals = max(len(np.format_float_positional(b).partition(".")[2]) for b in breaks)
     names = [f"{value:,.{decimals}f}" for value in breaks]
     return [

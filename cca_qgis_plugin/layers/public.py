@@ -63,7 +63,10 @@ def public_copy(
         label = tr("Under {count} cases, or hidden to protect such a count", count=threshold)
     added = pd.DataFrame({fields.WITHHELD.name: [label if w else None for w in published.withheld]})
     style, hatch = None, styles.Hatch(label, fields.WITHHELD.name, label, 110)
-    if (districts := original.districts) and not published.too_few:
+    if original.districts and published.too_few:
+        blank = styles.Drawn("cases", tr("Cases"), [styles.Rule(label, "", NEUTRAL)])
+        style = styles.by_label(blank, fields.WITHHELD.name, original.districts.name_field(), None)
+    elif districts := original.districts:
         maps = {fields.CLASS.name: _rate_classes(districts)}
         if drawn and drawn.field in _ESTIMATES:
             maps[fields.MAP_CLASS.name] = drawn
@@ -80,7 +83,8 @@ def public_copy(
 def _rate_classes(districts: Districts) -> styles.Drawn | None:
     """Those of the smoothed rate or, failing that, the raw one."""
     for name in filter(districts.has, ("asr_sm", "rr", "asr")):
-        rules = styles.class_rules(name, sequential_classes(districts.numbers(name)))
+        cases = None if name == "asr" else districts.numbers("cases")
+        rules = styles.class_rules(name, sequential_classes(districts.numbers(name), cases))
         return styles.Drawn(name, districts.alias(name), rules)
     return None
 

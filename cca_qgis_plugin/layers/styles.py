@@ -62,6 +62,10 @@ def sequential(
     return by_rules(class_rules(field, sequential_classes(values)), field, name_field, hatch)
 
 
+def smoothed(field: str, values: np.ndarray, cases: np.ndarray, name_field: str) -> Style:
+    return by_rules(class_rules(field, sequential_classes(values, cases)), field, name_field, None)
+
+
 def diverging(field: str, values: np.ndarray, name_field: str) -> Style:
     return by_rules(class_rules(field, diverging_classes(values)), field, name_field, None)
 

@@ -64,5 +64,7 @@ class SmoothRates(Algorithm):
         exceed = run.number("EXCEED")
         table = smooth_rates(training, run.feedback, exceed)
         shown = "asr_sm" if "asr_sm" in table else "rr"
-        style = styles.sequential(shown, table[shown].to_numpy(), districts.name_field())
+        style = styles.smoothed(
+            shown, table[shown].to_numpy(), training.cases, districts.name_field()
+        )
         run.write("OUTPUT", districts, table, naming_exceed(fields.SMOOTHED, exceed), style)

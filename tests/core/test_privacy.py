@@ -233,3 +233,16 @@ def test_a_study_of_very_few_cases_gives_neither_their_number_nor_their_places(s
     for table in (plan, *map(few.get, TABLES)):
         left = output("suppress", INPUT=table).dropna(axis=1, how="all")
         assert set(left) <= {*harmless.split(), "withheld"}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_classes_of_a_rare_cancer_do_not_pick_out_its_patients(sample, tmp_path, seed):
+    cases = pd.read_csv(sample / "cases.csv", dtype=str).query("site == 'C22.1'")
+    cases.sample(45, random_state=seed).to_csv(tmp_path / "few.csv", index=False)
+    few = run("asr", **sample_parameters(sample) | {"CASES": str(tmp_path / "few.csv")})["OUTPUT"]
+    smoothed = run("smoothrates", INPUT=few, REGION="region")["OUTPUT"]
+    public = run("suppress", INPUT=smoothed)["OUTPUT"]
+    assert legend(public)[:-1] == legend(smoothed)
+    table = to_frame(public).assign(has_case=to_frame(few)["cases"] > 0)
+    by_class = table.groupby(["region", "asr_class"])["has_case"].agg(["sum", "mean"])
+    assert by_class.query("sum >= 2")["mean"].max() < 0.5

@@ -61,7 +61,7 @@ def nulls(rates: Incidence, public: bool = False) -> list[str]:
 def regions_under(rates: Incidence, cases: int) -> str:
     """The names of the covered regions with fewer cases."""
     regions = rates.summary.iloc[:-1]
-    return first_few(list(regions["region"][regions["cases"].lt(cases).fillna(False)]))
+    return first_few(list(regions["region"][regions["cases"].lt(cases).fillna(False)]), 10)
 
 
 def partly_covered(rates: Incidence) -> list[str]:
