@@ -50,3 +50,14 @@ def patterns(present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     packed = np.packbits(present, axis=1)
     keys = packed.view(f"V{packed.shape[1]}").ravel()
     return np.unique(keys, return_index=True, return_inverse=True)[1:]
+
+
+def to_digits(values: ArrayLike, digits: ArrayLike) -> np.ndarray:
+    """Each value with so many significant digits."""
+    pairs = np.broadcast(np.asarray(values, float), digits)
+    return np.array([float(f"{value:.{count}g}") for value, count in pairs])
+
+
+def on_grid(values: np.ndarray, spread: float) -> np.ndarray:
+    """Rounded at the second digit of `spread`."""
+    return np.round(values, int(1 - np.floor(np.log10(spread or 1))))

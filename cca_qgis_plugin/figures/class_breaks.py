@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import on_grid
 from ..core.i18n import tr
 from .colours import DIVERGING, SEQUENTIAL
 
@@ -29,15 +30,11 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else text
 
 
-def _rounded(values: np.ndarray, spread: float) -> np.ndarray:
-    return np.round(values, int(1 - np.floor(np.log10(spread))))
-
-
 def _round_breaks(quantiles: np.ndarray, high: float) -> np.ndarray:
     spread = np.ptp(quantiles) / 2
-    breaks = np.unique(_rounded(quantiles, max(spread, abs(quantiles[0])) or abs(high) or 1))
+    breaks = np.unique(on_grid(quantiles, max(spread, abs(quantiles[0])) or abs(high) or 1))
     # A digit fewer, where that moves no break by more than a quarter of the narrowest class.
-    coarser = _rounded(breaks, 10 * (np.ptp(breaks) / 2 or abs(high) or 1))
+    coarser = on_grid(breaks, 10 * (np.ptp(breaks) / 2 or abs(high) or 1))
     if len(breaks) > 1 and np.abs(coarser - breaks).max() <= np.diff(breaks, prepend=0).min() / 4:
         return coarser
     return breaks
@@ -95,7 +92,7 @@ def diverging_classes(residuals: np.ndarray) -> list[ValueClass]:
     """Seven classes, symmetric about zero, about one standard deviation wide."""
     residuals = residuals[np.isfinite(residuals)]
     spread = float(np.sqrt(np.mean(residuals**2))) if residuals.any() else 1.0
-    a, b, c = _rounded(np.array(spread / 2), spread) * np.array([1, 2, 4])
+    a, b, c = on_grid(np.array(spread / 2), spread) * np.array([1, 2, 4])
     outer = max(np.abs(residuals).max(initial=0), 2 * c)
     edges = [-outer, -c, -b, -a, a, b, c, outer]
     more = [f"{a:g} – {b:g}", f"{b:g} – {c:g}", f"> {c:g}"]

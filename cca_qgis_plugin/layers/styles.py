@@ -51,7 +51,6 @@ class Hatch(NamedTuple):
 
 
 UNSTABLE = Hatch(phrase("Unstable: under 16 cases"), "unstable", 1, 130)
-NOT_APPLICABLE = Hatch(phrase("Unlike the training data"), "applicable", 0, 200)
 UNRELIABLE = Hatch(phrase("The model is not to be trusted here"), "reliable", 0, 200)
 
 

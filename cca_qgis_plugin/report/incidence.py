@@ -96,8 +96,7 @@ class IncidencePart:
         )
 
     def sites(self) -> str:
-        sites = self.rates.registry.sites
-        return tr("The sites were {sites}.", sites=sites) if sites else ""
+        return account.sites(self.rates)
 
     def headlines(self) -> list[str]:
         summary, asr = self._summary, self._cells("asr", limits="asr")
@@ -216,9 +215,9 @@ class IncidencePart:
             notes.append(tr("Counted cases of unknown age: {count}.", count=_count(age)))
         if sex and rates.registry.fields.sex:
             notes.append(tr("Counted cases of unknown sex: {count}.", count=_count(sex)))
-        accepted = dict.fromkeys(finding.kind.value for finding in rates.accepted)
-        notes += [tr("The analyst accepted this finding: {name}.", name=name) for name in accepted]
-        return notes if accepted else [*notes, tr("The audit of the registry found no fault.")]
+        return notes + (
+            account.accepted(rates) or [tr("The audit of the registry found no fault.")]
+        )
 
     def methods(self, mapped: list[str]) -> list[str]:
         """`mapped` names the maps that the report has."""

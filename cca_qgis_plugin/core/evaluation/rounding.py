@@ -5,17 +5,14 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..arrays import on_grid, to_digits
+
 FEWEST_IN_GROUP = 10  # districts behind any figure that is judged, or that a model file gives
 
 
 def two_digits(values: ArrayLike) -> np.ndarray:
     """Two significant digits of each value, which keeps its sign."""
-    return np.array([float(f"{value:.2g}") for value in np.asarray(values, float)])
-
-
-def on_grid(values: np.ndarray, spread: float) -> np.ndarray:
-    """Rounded at the second digit of `spread`."""
-    return np.round(values, int(1 - np.floor(np.log10(spread or 1))))
+    return to_digits(values, 2)
 
 
 def map_scale(values: np.ndarray) -> np.ndarray:

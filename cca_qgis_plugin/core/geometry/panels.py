@@ -62,10 +62,8 @@ def _groups(bounds: np.ndarray, region: np.ndarray) -> np.ndarray:
 def _with_islands(bounds: np.ndarray, group: np.ndarray) -> np.ndarray:
     """A small group joins a far larger one off which it lies, or it would fill a panel."""
     corners = pd.DataFrame(bounds).groupby(group).agg({0: "min", 1: "min", 2: "max", 3: "max"})
-    boxes, sides = (
-        shapely.box(*corners.to_numpy().T),
-        np.ptp(corners.to_numpy().reshape(-1, 2, 2), axis=1).max(axis=1),
-    )
+    ends = corners.to_numpy()
+    boxes, sides = shapely.box(*ends.T), (ends[:, 2:] - ends[:, :2]).max(axis=1)
     large = np.argsort(-sides)[:_MOST_PANELS]
     gaps = shapely.distance(boxes[:, None], boxes[large])
     gaps[(sides[:, None] > _ISLAND * sides[large]) | (gaps > _OFFSHORE * sides[large])] = np.inf

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..i18n import tr
-from ..tables.numbers import read_numbers
+from ..tables.numbers import read_amounts
 from ..tables.table import Table
 
 
@@ -40,7 +40,7 @@ def make_plan(table: Table, fields: PlanFields, count: int, budget: float | None
 
     Ranking by the posterior mean of the risk maximises the expected yield.
     """
-    risk, people, expected = (_amounts(table, name) for name in fields)
+    risk, people, expected = (read_amounts(table, name) for name in fields)
     cases = risk * expected
     ranked = np.flatnonzero(np.isfinite(cases) & (people > 0))
     _check(table, fields, cases[ranked].sum(), expected[ranked].sum())
@@ -64,13 +64,6 @@ def make_plan(table: Table, fields: PlanFields, count: int, budget: float | None
         float(last["cum_share"]),
         last["cum_people"] / people[ranked].sum(),
     )
-
-
-def _amounts(table: Table, name: str) -> np.ndarray:
-    values = read_numbers(table, name)
-    if (values < 0).any():
-        raise table.column(name).row_error(values < 0, tr("It is negative. Correct it."))
-    return values
 
 
 def _check(table: Table, fields: PlanFields, cases: float, expected: float) -> None:

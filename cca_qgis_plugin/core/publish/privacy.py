@@ -15,12 +15,13 @@ import numpy as np
 import pandas as pd
 
 from .. import fields
+from ..arrays import to_digits
 from ..clusters.scan import SIGNIFICANCE
 from ..errors import InputError
 from ..fields import Field, Reveals
 from ..i18n import tr
 from ..learners.catalogue import MODELS
-from ..tables.numbers import read_numbers
+from ..tables.numbers import numbers_if_any, read_numbers
 from ..tables.table import Table, as_text, find_name
 from . import small_counts
 
@@ -59,10 +60,7 @@ class _Cells:
         return find_name(name, self.names) is not None
 
     def __getitem__(self, name: str) -> np.ndarray:
-        place = find_name(name, self.names)
-        if place is None:
-            return np.full(len(self.table), np.nan)
-        return read_numbers(self.table, self.names[place])
+        return numbers_if_any(self.table, name)
 
     def texts(self, name: str) -> np.ndarray:
         place = find_name(name, self.names)
@@ -121,14 +119,14 @@ def publishable(
                 and field not in fields.EXACT
                 and (own or _is_numeric(table, name))
             ):
-                values[name] = small_counts.significant(read_numbers(table, name), digits)
+                values[name] = to_digits(read_numbers(table, name), digits)
     for name, hide in _unknown_cells(cells, unknown, small, threshold).items():
         hidden[name] = hidden.get(name, False) | hide
     if across:
         values["cases"] = small_counts.rounded(cases)
         if cells.has("rr"):  # or it would give the count back
             ratio = cells["rr"] * values["cases"] / np.maximum(cases, 1)
-            values["rr"] = small_counts.significant(ratio, digits)
+            values["rr"] = to_digits(ratio, digits)
     hidden = {name: rows for name, rows in hidden.items() if rows.any()}
     return Published(withheld, hidden, values, across, too_few)
 

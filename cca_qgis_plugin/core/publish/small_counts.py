@@ -94,10 +94,6 @@ def rounded(counts: np.ndarray) -> np.ndarray:
     return np.round(counts / ROUNDED_TO) * ROUNDED_TO
 
 
-def significant(values: np.ndarray, digits: np.ndarray) -> np.ndarray:
-    return np.array([float(f"{value:.{n}g}") for value, n in zip(values, digits)])
-
-
 def large_runs(counts: np.ndarray, threshold: int) -> np.ndarray:
     """Where runs of neighbouring cells begin that each hold `threshold` or more; maybe nowhere."""
     starts, held = [0], 0.0

@@ -167,8 +167,17 @@ def method(rates: Incidence) -> str:
         scope=rates.scope,
         standard=rates.standard.name,
     )
-    sites = rates.registry.sites
-    return f"{sentence} {tr('The sites were {sites}.', sites=sites)}" if sites else sentence
+    return f"{sentence} {sites(rates)}".strip()
+
+
+def sites(rates: Incidence) -> str:
+    listed = rates.registry.sites
+    return tr("The sites were {sites}.", sites=listed) if listed else ""
+
+
+def accepted(rates: Incidence) -> list[str]:
+    names = dict.fromkeys(finding.kind.value for finding in rates.accepted)
+    return [tr("The analyst accepted this finding: {name}.", name=name) for name in names]
 
 
 def describe(rates: Incidence) -> str:
@@ -176,7 +185,4 @@ def describe(rates: Incidence) -> str:
     sentences, counted = [method(rates)], rates.registry.ledger.counted
     if counted >= FEWEST_STABLE:
         sentences += [tr("{count:,} cases counted.", count=counted), overall(rates)]
-    accepted = dict.fromkeys(finding.kind.value for finding in rates.accepted)
-    sentences += _by_region(rates)
-    sentences += [tr("The analyst accepted this finding: {name}.", name=name) for name in accepted]
-    return " ".join(sentences)
+    return " ".join([*sentences, *_by_region(rates), *accepted(rates)])

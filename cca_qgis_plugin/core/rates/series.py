@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import MAX_PERIODS, InputError, check_limit
+from ..errors import MAX_PERIODS, check_limit
 from ..feedback import Feedback
 from ..i18n import tr
 from ..tables.codes import AreaCodes
-from ..tables.numbers import parse_numbers, read_numbers
-from ..tables.table import Table, find_name
+from ..tables.numbers import numbers_if_any, parse_numbers, read_amounts
+from ..tables.table import Table
 
 
 class SeriesFields(NamedTuple):
@@ -37,22 +37,8 @@ def read_series(table: Table, fields: SeriesFields, codes: AreaCodes, feedback: 
     """`table` may also have the columns `years` and `asr`, as the series of cca:asr does."""
     areas = table.column(fields.area)
     district = codes.match(areas).district
-    if not (district >= 0).any():
-        raise InputError(
-            tr(
-                "No code in column '{column}' of '{table}' (such as {theirs}) matches a district "
-                "(such as {ours}). Choose the fields that hold the same codes.",
-                column=fields.area,
-                table=table.name,
-                theirs=", ".join(areas.texts[:3]) or "-",
-                ours=", ".join(codes.labels[:3]),
-            )
-        )
-    if others := (district < 0).sum():
-        feedback.info(
-            tr("'{table}': {count} rows are for other areas.", table=table.name, count=others)
-        )
-    table, district = table.where(district >= 0), district[district >= 0]
+    ours = codes.ours(areas, district, feedback)
+    table, district = table.where(ours), district[ours]
     periods, period = _periods(table, fields.period)
     _refuse_repeats(table, fields, district * len(periods) + period)
 
@@ -61,11 +47,13 @@ def read_series(table: Table, fields: SeriesFields, codes: AreaCodes, feedback: 
         grid[district, period] = values
         return grid
 
-    cases, expected = (spread(_counts(table, name)) for name in (fields.cases, fields.expected))
-    years = np.fmax.reduce(spread(_optional(table, "years")))
+    cases, expected = (
+        spread(read_amounts(table, name)) for name in (fields.cases, fields.expected)
+    )
+    years = np.fmax.reduce(spread(numbers_if_any(table, "years")))
     usual = np.diff(periods).min() if len(periods) > 1 else 1
     years = np.where(years > 0, years, usual)
-    return Series(periods, years, cases, expected, spread(_optional(table, "asr")))
+    return Series(periods, years, cases, expected, spread(numbers_if_any(table, "asr")))
 
 
 def _periods(table: Table, name: str) -> tuple[np.ndarray, np.ndarray]:
@@ -83,17 +71,3 @@ def _refuse_repeats(table: Table, fields: SeriesFields, cell: np.ndarray) -> Non
         raise table.column(fields.area).row_error(
             repeated, tr("It has two rows for one period. Sum them, or remove the repeated one.")
         )
-
-
-def _counts(table: Table, name: str) -> np.ndarray:
-    column = table.column(name)
-    counts = read_numbers(table, name)
-    if (counts < 0).any():
-        raise column.row_error(counts < 0, tr("It is negative. Correct the count."))
-    return counts
-
-
-def _optional(table: Table, name: str) -> np.ndarray:
-    names = list(table.frame)
-    place = find_name(name, names)
-    return np.full(len(table), np.nan) if place is None else read_numbers(table, names[place])

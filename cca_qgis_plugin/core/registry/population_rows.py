@@ -42,11 +42,6 @@ class PopulationFields:
                 about=["population.age", "population.count", "population.wide"],
             )
 
-    @property
-    def names(self) -> list[str]:
-        measures = self.wide or [self.age, self.count]
-        return [name for name in (self.area, self.sex, self.year, *measures) if name]
-
 
 @dataclass(frozen=True)
 class PopulationRows:
@@ -143,26 +138,7 @@ def _in_districts(
             district == NO_CODE,
             tr("It is no code. Fill in the area code on every row."),
         )
-    if not (district >= 0).any():
-        raise InputError(
-            tr(
-                "No code in column '{column}' of '{table}' (such as {theirs}) matches a district "
-                "(such as {ours}). Choose the fields that hold the same codes.",
-                column=areas.name,
-                table=areas.table.name,
-                theirs=", ".join(areas.texts[:3]) or "-",
-                ours=", ".join(codes.labels[:3]),
-            )
-        )
-    if (district < 0).any():
-        feedback.info(
-            tr(
-                "'{table}': {count} rows are for other areas.",
-                table=areas.table.name,
-                count=(district < 0).sum(),
-            )
-        )
-    return district >= 0
+    return codes.ours(areas, district, feedback)
 
 
 def _of_known_age(table: Table, fields: PopulationFields) -> np.ndarray:

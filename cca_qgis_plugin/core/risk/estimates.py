@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 
 from ..errors import InputError
 from ..feedback import Feedback
 from ..i18n import tr
+from ..rates.intervals import Z
 
-LIMIT = float(ndtri(0.975))  # in standard deviations
 _FEWEST_DISTRICTS = 3
 
 
@@ -24,9 +24,9 @@ def risk_fields(log_risk: np.ndarray, variance: np.ndarray, exceed: float) -> di
     risk = mean_risk(log_risk, variance)
     return {
         "rr": risk,
-        "rr_lo": np.exp(log_risk - LIMIT * sd),
+        "rr_lo": np.exp(log_risk - Z * sd),
         # Where next to nothing is known, the mean of a log-normal passes its upper limit.
-        "rr_hi": np.maximum(np.exp(log_risk + LIMIT * sd), risk),
+        "rr_hi": np.maximum(np.exp(log_risk + Z * sd), risk),
         "p_exceed": ndtr((log_risk - np.log(exceed)) / sd),
     }
 

@@ -12,10 +12,11 @@ from ..arrays import scatter
 from ..errors import InputError
 from ..feedback import Feedback
 from ..i18n import tr
+from ..rates.intervals import Z
 from ..rates.series import Series
 from ..rows import Rows
 from . import estimates
-from .estimates import LIMIT, mean_risk
+from .estimates import mean_risk
 from .periods import Timeline
 from .solver import Fit, fit_counts, has_counts
 from .space import MapTerms, map_terms, standardised, unexplained
@@ -141,8 +142,8 @@ def _annual_change(fit: Fit, mid_years: np.ndarray, known: np.ndarray) -> dict[s
     slope, sd = fit.log_risk @ weights, np.sqrt(fit.covariance @ weights @ weights)
     return {
         "apc": 100 * np.expm1(slope),
-        "apc_lo": 100 * np.expm1(slope - LIMIT * sd),
-        "apc_hi": 100 * np.expm1(slope + LIMIT * sd),
+        "apc_lo": 100 * np.expm1(slope - Z * sd),
+        "apc_hi": 100 * np.expm1(slope + Z * sd),
         "p_rising": ndtr(slope / sd),
     }
 

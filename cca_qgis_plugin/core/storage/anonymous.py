@@ -11,8 +11,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ..arrays import on_grid
 from ..evaluation.results import TABLES, Evaluation, no_rows
-from ..evaluation.rounding import FEWEST_IN_GROUP, on_grid, two_digits
+from ..evaluation.rounding import FEWEST_IN_GROUP, two_digits
 from ..models.bundle import Bundle
 
 _MOST_GROUPS = 10

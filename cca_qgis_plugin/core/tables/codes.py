@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..errors import InputError
+from ..feedback import Feedback
 from ..i18n import tr
 from .places import split_place
 from .table import MISSING, Column, as_text
@@ -97,6 +99,26 @@ class AreaCodes:
             self._places[texts] = self._place(column)
         places = self._places[texts]
         return Matches(column.rows(places[:, 0]), column.rows(places[:, 1]))
+
+    def ours(self, column: Column, district: np.ndarray, feedback: Feedback) -> np.ndarray:
+        """The rows that `match` gave a district. The others are logged, and refused if all."""
+        ours, table = district >= 0, column.table.name
+        if not ours.any():
+            raise InputError(
+                tr(
+                    "No code in column '{column}' of '{table}' (such as {theirs}) matches a "
+                    "district (such as {ours}). Choose the fields that hold the same codes.",
+                    column=column.name,
+                    table=table,
+                    theirs=", ".join(column.texts[:3]) or "-",
+                    ours=", ".join(self.labels[:3]),
+                )
+            )
+        if others := (~ours).sum():
+            feedback.info(
+                tr("'{table}': {count} rows are for other areas.", table=table, count=others)
+            )
+        return ours
 
     def _place(self, column: Column) -> np.ndarray:
         """The district and part of each distinct code."""

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..i18n import tr
-from .table import MISSING, Column, Table
+from .table import MISSING, Column, Table, find_name
 
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(\D|$))")
 _FORMS = {
@@ -103,6 +103,21 @@ def _mark_before_three_digits(column: Column, written: dict[int, str], large: bo
             "thousands separators, or with another number of decimals."
         ),
     )
+
+
+def numbers_if_any(table: Table, name: str) -> np.ndarray:
+    """All NaN where the table has no column of that name, in any letter case."""
+    names = list(table.frame)
+    place = find_name(name, names)
+    return np.full(len(table), np.nan) if place is None else read_numbers(table, names[place])
+
+
+def read_amounts(table: Table, name: str) -> np.ndarray:
+    """Cases or people, which may be unknown but not negative."""
+    amounts = read_numbers(table, name)
+    if (amounts < 0).any():
+        raise table.column(name).row_error(amounts < 0, tr("It is negative. Correct the count."))
+    return amounts
 
 
 def read_counts(table: Table, name: str) -> np.ndarray:

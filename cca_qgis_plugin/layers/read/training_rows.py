@@ -10,7 +10,7 @@ import pandas as pd
 from ...core.errors import MAX_PREDICTORS, MAX_REGIONS, check_limit
 from ...core.i18n import tr
 from ...core.rows import TrainingRows, places_of, region_names
-from ...core.tables.numbers import parse_numbers
+from ...core.tables.numbers import read_amounts
 from .districts import Districts
 
 
@@ -42,7 +42,4 @@ def read_training_rows(
 
 
 def _counts(districts: Districts, name: str) -> np.ndarray:
-    if name:
-        column = districts.table(name).column(name)
-        column.refuse(parse_numbers(column) < 0, tr("It is negative. Correct the count."))
-    return districts.numbers(name)
+    return read_amounts(districts.table(name), name) if name else districts.numbers(name)

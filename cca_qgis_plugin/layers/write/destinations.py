@@ -53,18 +53,18 @@ def plan_destinations(
             location = None
         else:
             location = destination_of(str(unwrap(value, context)), parameter.defaultFileExtension())
+        shown_by = layers_at(location, context) if location else []
         if location and parameter.type() != "folderDestination":
-            check_destination(name, location, taken, context)
+            _check_destination(name, location, taken, shown_by)
             taken.append((name, location))
         if location and parameter.type() == "sink":
             _refuse_format(parameter, location)
-        shown_by = [layer.id() for layer in layers_at(location, context)] if location else []
-        planned[name] = Destination(parameter, value, location, shown_by)
+        planned[name] = Destination(parameter, value, location, [each.id() for each in shown_by])
     return planned
 
 
-def check_destination(
-    name: str, location: Location, taken: list[tuple[str, Location]], context: QgsProcessingContext
+def _check_destination(
+    name: str, location: Location, taken: list[tuple[str, Location]], shown_by: list[QgsMapLayer]
 ) -> None:
     """Refuse a place that another parameter has `taken`, or that cannot be replaced now."""
     path = location.path
@@ -81,7 +81,7 @@ def check_destination(
             )
     if path.exists() and not path.is_file():
         raise InputError(tr("'{path}' is not a file. Choose a file name.", path=path))
-    for layer in layers_at(location, context):
+    for layer in shown_by:
         if layer.isModified():
             raise InputError(
                 tr(
