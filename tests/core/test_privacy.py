@@ -246,3 +246,9 @@ def test_the_classes_of_a_rare_cancer_do_not_pick_out_its_patients(sample, tmp_p
     table = to_frame(public).assign(has_case=to_frame(few)["cases"] > 0)
     by_class = table.groupby(["region", "asr_class"])["has_case"].agg(["sum", "mean"])
     assert by_class.query("sum >= 2")["mean"].max() < 0.5
+
+
+def test_a_countys_total_gives_no_tract():
+    codes = [f"3600{county}00010{tract}" for county in (1, 3) for tract in range(3)]
+    public = suppress({"code": codes, "cases": [3, 20, 40, 5, 30, 50]})
+    assert list(public["cases"].isna()) == [True, True, False] * 2

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..feedback import Feedback
 from ..i18n import tr
 from ..registry.columns import region_field, unique_codes
+from ..tables.codes import larger_levels
 from ..tables.table import Table, as_text, find_name, missing_field
 
 
@@ -39,11 +40,11 @@ def keys_of(
 
 
 def _larger_areas(codes: pd.Series) -> list[pd.Series]:
-    """Those that nested codes name, two digits to a level: rates can be made for each of them."""
+    """Those that nested codes name: rates can be made for each of them."""
     digits = codes.str.extract(r"^[A-Za-z]*(\d+)$")[0]
     if digits.str.len().nunique() != 1:
         return []
-    return [digits.str[:length] for length in range(2, int(digits.str.len().max()) - 1, 2)]
+    return [digits.str[:length] for length in larger_levels(int(digits.str.len().max()))]
 
 
 def _own_name(table: Table, name: str) -> str:

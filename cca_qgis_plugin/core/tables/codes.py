@@ -187,6 +187,12 @@ def _stem(codes: list[str]) -> tuple[int, int]:
     return stem, width - stem
 
 
+def larger_levels(width: int) -> list[int]:
+    """The digits that name each area around a code of `width` digits; by default two to a level."""
+    levels = _FIPS if width in _FIPS else range(2, width - 1, 2)
+    return [level for level in levels if level < width]
+
+
 def _in_scheme(digits: str, scheme: Scheme) -> str:
     """The digits as a code of the scheme; empty if they are none. FIPS codes lose a first 0."""
     if scheme == _FIPS and len(digits) + 1 in scheme and digits[0] != "0":
